@@ -1,0 +1,3 @@
+from failcost.cli import main
+
+main()

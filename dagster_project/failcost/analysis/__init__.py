@@ -1,0 +1,1 @@
+"""Turns the marts into the published tables: pandas around the estimators in `stats`."""

@@ -1,0 +1,169 @@
+"""The marts as arrays: every month's sample, the modes found in it, and their prices."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from failcost.settings import Settings
+from failcost.stats.arms import Matrix
+from failcost.stats.bands import Band, Bools, Floats, Ints, ratio
+from failcost.stats.money import Prices
+from failcost.stats.sample import Outcomes, Sample
+
+UNCLASSIFIED = "unclassified"
+_ALL_READS_PASS_SHARE = 0.1
+
+
+def flag(values: pd.Series) -> Bools:
+    return values.astype("boolean").to_numpy(bool, na_value=False)
+
+
+def numbers(values: pd.Series) -> Floats:
+    return values.to_numpy(float, na_value=np.nan)
+
+
+def band_of(frame: pd.DataFrame, name: str) -> Band:
+    return Band.of(*(numbers(frame[name + end]) for end in ("", "_low", "_high")))
+
+
+def columns(values: dict[str, Band | ArrayLike], shape: tuple[int, ...]) -> dict[str, NDArray[Any]]:
+    """Arrays of one shape. A band named x becomes x, x_low and x_high."""
+    spread: dict[str, ArrayLike] = {}
+    for name, value in values.items():
+        if isinstance(value, Band):
+            spread |= {name: value.point, f"{name}_low": value.low, f"{name}_high": value.high}
+        else:
+            spread[name] = value
+    return {name: np.broadcast_to(value, shape) for name, value in spread.items()}
+
+
+@dataclass(frozen=True)
+class Study:
+    """Frames shaped like the marts of the same names."""
+
+    traffic_counts: pd.DataFrame
+    pool_counts: pd.DataFrame
+    reads: pd.DataFrame
+    read_modes: pd.DataFrame
+    mode_months: pd.DataFrame
+    settings: Settings
+
+    @cached_property
+    def months(self) -> pd.Index:
+        return pd.Index(self.traffic_counts["month"])
+
+    @cached_property
+    def modes(self) -> pd.Index:
+        return pd.Index(sorted({*self.mode_months["mode"].unique(), UNCLASSIFIED}))
+
+    def month_index(self, frame: pd.DataFrame) -> Ints:
+        return self.months.get_indexer(pd.Index(frame["month"])).astype(np.int64)
+
+    def by_month(self, keep: Bools | None = None, /, **values: Band | ArrayLike) -> pd.DataFrame:
+        frame = pd.DataFrame({"month": self.months, **columns(values, (len(self.months),))})
+        return frame if keep is None else frame[keep].reset_index(drop=True)
+
+    def by_mode(self, keep: Bools, /, **values: Band | ArrayLike) -> pd.DataFrame:
+        """A row for each month and mode in `keep`, from months x modes arrays."""
+        month, mode = np.nonzero(keep)
+        cells = {name: grid[month, mode] for name, grid in columns(values, keep.shape).items()}
+        return pd.DataFrame({"month": self.months[month], "mode": self.modes[mode], **cells})
+
+    def grid(self, frame: pd.DataFrame, values: ArrayLike, empty: object = np.nan) -> NDArray[Any]:
+        """A months x modes array of `values`, which has one for each row of `frame`."""
+        filled = np.asarray(values)
+        grid = np.full((len(self.months), len(self.modes)), empty, dtype=filled.dtype)
+        grid[self.month_index(frame), self.modes.get_indexer(pd.Index(frame["mode"]))] = filled
+        return grid
+
+    def band_grid(self, frame: pd.DataFrame, name: str) -> Band:
+        band = band_of(frame, name)
+        return Band.of(*(self.grid(frame, part) for part in (band.point, band.low, band.high)))
+
+    def attribute(self, name: str) -> Floats:
+        return self.grid(self.mode_months, numbers(self.mode_months[name]))
+
+    @cached_property
+    def is_constraint(self) -> Bools:
+        return self.grid(self.mode_months, flag(self.mode_months["kind"] == "constraint"), False)
+
+    @cached_property
+    def prices(self) -> Prices:
+        """A constraint is never multiplied by a price, even when it has one."""
+        each, handoff = (self.band_grid(self.mode_months, name) for name in ("per_occurrence", "per_handoff"))
+        return Prices(each.where(~self.is_constraint), handoff.where(~self.is_constraint))
+
+    @cached_property
+    def _cases(self) -> tuple[Ints, Ints]:
+        """Each row of `read_modes` as a read and a mode. An untracked mode is -1."""
+        read = pd.Index(self.reads["conversation_id"]).get_indexer(pd.Index(self.read_modes["conversation_id"]))
+        return read.astype(np.int64), self.modes.get_indexer(pd.Index(self.read_modes["mode"])).astype(np.int64)
+
+    def _uncoded(self, arm: str) -> Bools:
+        coded = np.zeros(len(self.reads), bool)
+        coded[self._cases[0][flag(self.read_modes[f"by_{arm}"])]] = True
+        return flag(self.reads[f"{arm}_failed"]) & ~coded
+
+    @cached_property
+    def sample(self) -> Sample:
+        reads, month = self.reads, self.month_index(self.reads)
+        strata = pd.MultiIndex.from_frame(self.pool_counts[["month", "intent"]])
+        stratum = strata.get_indexer(pd.MultiIndex.from_frame(reads[["month", "intent"]]))
+        flagged = reads["surfaces"].notna().to_numpy()
+        return Sample(
+            conversations=numbers(self.traffic_counts["conversations"]),
+            sheet_failures_only=self._sheet_failures_only(month, flagged),
+            stratum_month=self.month_index(self.pool_counts),
+            stratum_pool_size=numbers(self.pool_counts["pool_size"]),
+            month=month,
+            stratum=np.where(flagged, stratum, -1),
+            in_audit=reads["audit_failed"].notna().to_numpy(),
+            in_coding=reads["coding_failed"].notna().to_numpy(),
+            audit_failed=flag(reads["audit_failed"]),
+            coding_failed=flag(reads["coding_failed"]),
+            audit_uncoded=self._uncoded("audit"),
+            coding_uncoded=self._uncoded("coding"),
+        )
+
+    def _sheet_failures_only(self, month: Ints, flagged: Bools) -> Bools:
+        if self.settings.coding_sheet:
+            return np.full(len(self.months), self.settings.coding_sheet == "failures_only")
+
+        def share(part: Bools, whole: Bools) -> Floats:
+            top, bottom = (np.bincount(month[rows], minlength=len(self.months)) for rows in (part & whole, whole))
+            return ratio(top, bottom)
+
+        read, drawn = self.reads["coding_failed"].notna().to_numpy(), flag(self.reads["drawn_for_coding"])
+        has_passes = share(~flag(self.reads["coding_failed"]), read & flagged) >= _ALL_READS_PASS_SHARE
+        # Passes left blank on a drawn sheet must not make the whole pool look failed.
+        as_drawn = (share(read, drawn) >= 1 - _ALL_READS_PASS_SHARE) & (share(drawn, read) >= 1 - _ALL_READS_PASS_SHARE)
+        return ~(has_passes | as_drawn)
+
+    def _outcomes(self, case_value: Floats, read_value: Floats) -> Outcomes:
+        sample, (read, mode) = self.sample, self._cases
+
+        def matrix(arm: str, uncoded: Bools) -> Matrix:
+            found = flag(self.read_modes[f"by_{arm}"]) & (mode >= 0)
+            (unnamed,) = np.nonzero(uncoded)
+            cells = np.r_[read[found], unnamed], np.r_[mode[found], np.full(len(unnamed), unclassified)]
+            return Matrix((np.r_[case_value[found], read_value[unnamed]], cells), (len(self.reads), len(self.modes)))
+
+        unclassified = self.modes.get_loc(UNCLASSIFIED)
+        # A failure that the other sheet coded is not unclassified in the pool.
+        in_pool = sample.flagged & sample.in_coding & ~sample.audit_alone[sample.month]
+        still_uncoded = sample.pool_uncoded | ~in_pool
+        by_audit = matrix("audit", sample.audit_uncoded & sample.measured[sample.month] & still_uncoded)
+        by_coding = matrix("coding", sample.coding_uncoded & still_uncoded)
+        return Outcomes(by_audit, by_coding, read_value, (self.modes != UNCLASSIFIED).astype(float))
+
+    @cached_property
+    def occurring(self) -> Outcomes:
+        return self._outcomes(np.ones(len(self.read_modes)), np.ones(len(self.reads)))
+
+    @cached_property
+    def escalated(self) -> Outcomes:
+        return self._outcomes(numbers(self.read_modes["share_of_handoff"]), numbers(self.reads["handed_off"]))

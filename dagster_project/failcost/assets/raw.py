@@ -1,0 +1,50 @@
+"""One asset per input, each with a blocking check against its schema."""
+
+import dagster as dg
+import pandas as pd
+
+from failcost.assets.build import BuildParam, Results
+from failcost.draws.records import recorded_draws
+from failcost.errors import FailcostError, InputError
+from failcost.formatting import plural
+from failcost.sources.inputs import INPUTS
+from failcost.sources.landing import load_input
+
+_CHECK = "fits_schema"
+_DRAWS = dg.AssetKey(["raw", "draws"])
+
+
+@dg.multi_asset(
+    specs=[
+        *(dg.AssetSpec(["raw", name], description=schema.description) for name, schema in INPUTS.items()),
+        dg.AssetSpec(_DRAWS, description="The conversations that `failcost draw` chose."),
+    ],
+    check_specs=[dg.AssetCheckSpec(_CHECK, asset=["raw", name], blocking=True) for name in INPUTS],
+    group_name="inputs",
+)
+def raw_inputs(build: BuildParam) -> Results:
+    connection = build.warehouse.connection
+    for name, schema in INPUTS.items():
+        key = dg.AssetKey(["raw", name])
+        try:
+            files = load_input(connection, build.catalog, schema)
+        except InputError as error:
+            yield dg.AssetCheckResult(passed=False, asset_key=key, check_name=_CHECK, description=str(error))
+            raise
+        rows = sum(file.rows for file in files)
+        if files:
+            build.options.say(f"Read {name}: {plural(rows, 'row')} in {plural(len(files), 'file')}")
+        yield dg.MaterializeResult(asset_key=key, metadata={"dagster/row_count": rows, "files": len(files)})
+        yield dg.AssetCheckResult(passed=True, asset_key=key, check_name=_CHECK)
+
+    if not any(
+        file.rows
+        for name in ("conversations", "messages", "routing_predictions")
+        for file in build.catalog.inputs.get(name, [])
+    ):
+        raise FailcostError("There are no conversations. Put a log at inputs/conversations.csv or inputs/messages.csv.")
+
+    drawn = [(draw.arm, each) for draw in recorded_draws(build.workspace) for each in draw.conversation_ids]
+    connection.register("drawn", pd.DataFrame(drawn, columns=["arm", "conversation_id"]))
+    connection.execute("create table raw.draws as select columns(*)::varchar from drawn")
+    yield dg.MaterializeResult(asset_key=_DRAWS, metadata={"dagster/row_count": len(drawn)})

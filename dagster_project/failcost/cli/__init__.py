@@ -1,0 +1,30 @@
+"""The `failcost` command. Each command imports what it needs when it is called."""
+
+from typing import Any
+
+import click
+
+from failcost.cli.intake import INTAKE_COMMANDS
+from failcost.cli.project import project
+from failcost.cli.query import sql
+from failcost.cli.run import demo, init, run
+from failcost.errors import FailcostError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (FailcostError, OSError) as error:
+            raise click.ClickException(str(error)) from None
+
+
+@click.group(cls=_Commands, commands=[demo, init, run, sql, project, *INTAKE_COMMANDS])
+@click.version_option(package_name="failcost")
+def main() -> None:
+    """Turn counts of an AI assistant's failures into rates, money and honest bands.
+
+    Start with `failcost demo DIR`. DIR is a workspace, and defaults to the current folder.
+    """

@@ -1,0 +1,5 @@
+"""Commands about inputs."""
+
+import click
+
+INTAKE_COMMANDS: list[click.Command] = []

@@ -1,0 +1,52 @@
+"""`failcost run`, and the two commands that make a workspace."""
+
+from datetime import datetime
+from pathlib import Path
+
+import click
+
+from failcost.cli.options import MONTH, say, workspace_argument
+
+_STRICT_EXIT = 3
+
+
+@click.command()
+@workspace_argument
+@click.option("--month", type=MONTH, metavar="YYYY-MM", help="The month to print. Default: the latest.")
+@click.option("--strict", is_flag=True, help="Exit with 3 when that month has a warning or an error.")
+@click.option("--force", is_flag=True, help="Run even when nothing is new.")
+@click.option("--verbose", is_flag=True, help="Show Dagster's and dbt's logs.")
+def run(folder: Path, month: datetime | None, strict: bool, force: bool, verbose: bool) -> None:
+    """Bring all months up to date, publish, and print one."""
+    from failcost import pipeline
+    from failcost.cli.summary import print_summary
+    from failcost.workspace import Workspace
+
+    pipeline.run(folder, force=force, verbose=verbose, say=say)
+    alerts = print_summary(Workspace.open(folder), month.date() if month else None)
+    if strict and any(alert.severity != "info" for alert in alerts):
+        raise SystemExit(_STRICT_EXIT)
+
+
+@click.command()
+@workspace_argument
+@click.option("--verbose", is_flag=True, help="Show Dagster's and dbt's logs.")
+@click.pass_context
+def demo(context: click.Context, folder: Path, verbose: bool) -> None:
+    """Write the worked example into DIR and run it."""
+    from failcost.demo import FIRST_MONTH, write_demo
+
+    write_demo(folder)
+    context.invoke(run, folder=folder, month=FIRST_MONTH, verbose=verbose)
+    click.echo(f"\nThat is the demo's first month. For its latest: failcost run {folder}")
+
+
+@click.command()
+@workspace_argument
+def init(folder: Path) -> None:
+    """Make an empty workspace, with settings and input templates."""
+    from failcost.templates import write_templates
+
+    for path in write_templates(folder):
+        click.echo(f"Wrote {path}")
+    click.echo(f"Put your log in {folder / 'inputs' / 'conversations.csv'}, then: failcost run {folder}")

@@ -1,0 +1,116 @@
+"""What a run prints: one month's ranking, constraints and alerts."""
+
+from datetime import date
+from functools import partial
+from typing import Any
+
+from failcost.cli.terminal import heading, paragraph, table
+from failcost.formatting import money, percent, plural, span, whole
+from failcost.published import open_publication, rows
+from failcost.warehouse import Connection
+from failcost.workspace import Workspace
+
+
+def _print_traffic(summary: Any) -> None:
+    heading(f"{summary.month:%B %Y}: {plural(summary.conversations, 'conversation')}")
+    if summary.method is None:
+        paragraph("This month has no rates. The alerts say why.")
+        return
+    paragraph(
+        f"{percent(summary.failure_rate)} of conversations failed "
+        f"({span(summary.failure_rate_low, summary.failure_rate_high, percent)}): "
+        f"{summary.audit_failures:,} of {summary.audit_size:,} in the random audit. "
+        f"Bands are at {percent(summary.confidence)} confidence."
+    )
+
+
+def _print_modes(connection: Connection, summary: Any) -> None:
+    modes = rows(
+        connection,
+        f"""
+        select rates.*, costs.* exclude (month, mode, basis), costs.mode is not null as priced, ordinal.level
+        from mode_rates as rates
+        left join cost_ranking as costs using (month, mode)
+        left join ordinal_list as ordinal using (month, mode)
+        where month = '{summary.month}' and (priced or ordinal.mode is not null)
+        order by priced desc, rank, occurrences desc, mode
+        """,
+    )
+    if not modes:
+        return
+    price = partial(money, currency=summary.currency)
+    body = [
+        (
+            mode.mode,
+            percent(mode.rate_of_conversations),
+            whole(mode.occurrences),
+            span(mode.occurrences_low, mode.occurrences_high, whole),
+            price(mode.cost) if mode.priced else f"level {mode.level}" if mode.level else "no price",
+            span(mode.cost_low, mode.cost_high, price),
+            mode.basis + " *" * mode.fragile,
+        )
+        for mode in modes
+    ]
+    heading("Failure modes, costliest first")
+    table(
+        ("Mode", "Share of\nconversations", "Occurrences\na month", "Band", "Cost\na month", "Band", "Basis"),
+        body,
+        (1, 2, 4),
+    )
+    if summary.cost is not None:
+        paragraph(
+            f"All priced modes: {price(summary.cost)} a month ({span(summary.cost_low, summary.cost_high, price)})."
+        )
+    contenders = [mode.mode for mode in modes if mode.best_rank == 1]
+    if len(contenders) > 1:
+        paragraph(f"The top rank is too close to call between {', '.join(contenders)}.")
+    if any(mode.basis == "floor" for mode in modes):
+        paragraph("floor: what the surfaces miss of this mode is unchecked, so the figure may leave cases out.")
+    if any(mode.fragile for mode in modes):
+        paragraph("*: one read conversation carries over half of the figure.")
+
+
+def _print_constraints(connection: Connection, month: date) -> None:
+    body = [
+        (
+            row.mode,
+            whole(row.cases_read),
+            percent(row.rate_of_conversations),
+            span(row.rate_of_conversations_low, row.rate_of_conversations_high, percent),
+            "none" if row.max_rate is None else percent(row.max_rate),
+            row.status,
+        )
+        for row in rows(connection, f"from constraint_list where month = '{month}'")
+    ]
+    if body:
+        heading("Constraints, never priced")
+        table(("Mode", "Cases\nread", "Share of\nconversations", "Band", "Limit", "Status"), body, (1, 2, 4))
+
+
+def _print_alerts(connection: Connection, month: date | None) -> list[Any]:
+    alerts = rows(connection, "from alerts order by severity != 'error', severity = 'info', code, subject")
+    shown = [alert for alert in alerts if alert.month in (month, None)]
+    heading("Alerts" if shown else "No alerts")
+    for alert in shown:
+        paragraph(f"{alert.severity} {alert.code}: {alert.message}", indent="    ")
+    if len(shown) < len(alerts):
+        paragraph(f"Other months have {plural(len(alerts) - len(shown), 'alert')}: see --month, or the alerts table.")
+    return shown
+
+
+def print_summary(workspace: Workspace, month: date | None) -> list[Any]:
+    """Print `month`, or the latest, and return the alerts that were shown."""
+    with open_publication(workspace) as connection:
+        months = {row.month: row for row in rows(connection, "from monthly_summary order by month")}
+        rated = [each for each, row in months.items() if row.method]
+        month = month or max(months, default=None)
+        if month and month in months:
+            _print_traffic(months[month])
+            if rated and month not in rated:
+                paragraph(f"For the latest month with rates, add --month {max(rated):%Y-%m}.")
+            _print_modes(connection, months[month])
+            _print_constraints(connection, month)
+        elif month:
+            heading(f"{month:%B %Y} has no conversations")
+            paragraph(f"Months with traffic: {', '.join(f'{each:%Y-%m}' for each in months) or 'none'}.")
+        return _print_alerts(connection, month)

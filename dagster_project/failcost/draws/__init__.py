@@ -1,0 +1,1 @@
+"""Seeded, recorded samples, and their worksheets."""

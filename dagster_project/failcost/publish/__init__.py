@@ -1,0 +1,1 @@
+"""What is published, and how it replaces the last publication."""

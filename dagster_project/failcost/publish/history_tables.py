@@ -1,0 +1,5 @@
+"""The published history tables."""
+
+from failcost.publish.schema import Table
+
+HISTORY_TABLES: tuple[Table, ...] = ()

@@ -1,0 +1,155 @@
+"""The published tables of rates, recall and money."""
+
+from failcost.publish.schema import MODE, MONTH, PUBLISHED_AT, Table, band, count, day, number, text, yes_no
+
+_SURFACE = text("surface", "What nominated the conversations. `any` is the whole pool.")
+_OCCURRENCES = band("occurrences", "Conversations in the month that have the mode.")
+_RATE = band("rate_of_conversations", "The fraction of all conversations that have the mode.")
+_BASIS = text("basis", "`estimate`, or `floor` when what the surfaces miss of this mode is unchecked.")
+_BREAK_EVEN = number("break_even_cost", "The price per occurrence at which it would cost as much as the top mode.")
+RANKS = (
+    count("rank", "1 is the costliest. NULL when the cost is unknown."),
+    count("best_rank", "The best rank that the bands allow."),
+    count("worst_rank", "The worst rank that the bands allow."),
+)
+
+MONTHLY_TABLES = (
+    Table(
+        "monthly_summary",
+        "Each month's traffic, audit and total cost.",
+        (MONTH,),
+        (
+            count("conversations", "All conversations."),
+            count("nominated", "Conversations with any flag: the pool."),
+            count("handoffs", "Conversations that reached a person. NULL when none is recorded."),
+            count("audit_size", "Conversations that the audit read."),
+            count("audit_failures", "Those that failed."),
+            *band("failure_rate", "The fraction of conversations that fail, from the audit alone."),
+            number("failing_conversations", "failure_rate x conversations."),
+            *band("combined_failure_rate", "The same fraction from the audit and the coding reads together."),
+            count("coded_reads", "Pool conversations read on the coding sheet."),
+            count("coded_failures", "Those that failed."),
+            text("coding_sheet", "How the sheet was taken: `all_reads` or `failures_only`."),
+            text("method", "`measured` or `projected`. NULL when the month has no rates."),
+            *band("cost", "The month's cost over all priced modes. NULL when one of them is unknown."),
+            text("currency", "The currency of every cost."),
+            number("confidence", "The confidence level of every band."),
+            PUBLISHED_AT,
+        ),
+    ),
+    Table(
+        "design_weights",
+        "How much a coding read of each intent counts.",
+        (MONTH, text("intent", "The conversations' intent, or (none).")),
+        (
+            count("pool_size", "Flagged conversations with this intent."),
+            count("reads", "Those on the coding sheet."),
+            number("weight", "Its share of the pool over its share of the reads. NULL with no read."),
+        ),
+    ),
+    Table(
+        "surface_recall",
+        "How much of the audit's failures each surface catches.",
+        (MONTH, _SURFACE),
+        (
+            count("flagged", "Conversations that it flagged, in all traffic."),
+            count("audit_failures", "Failures in the audit."),
+            count("caught", "Those that it flagged."),
+            *band("recall", "The fraction of audit failures that it flagged."),
+            *band("precision", "The fraction of the audit reads it flagged that failed."),
+            count("caught_alone", "Audit failures that no other surface flagged. NULL for `any`."),
+        ),
+    ),
+    Table(
+        "mode_recall",
+        "How much of each mode each surface catches.",
+        (MONTH, MODE, _SURFACE),
+        (
+            count("audit_cases", "Audit failures with the mode."),
+            count("caught", "Those that the surface flagged."),
+            *band("recall", "The fraction of the mode's audit cases that it flagged."),
+            yes_no("blind_spot", "It catches this mode significantly less often than others. NULL with no case."),
+        ),
+    ),
+    Table(
+        "mode_rates",
+        "How often each mode reaches a user: the one figure to quote.",
+        (MONTH, MODE),
+        (
+            *_OCCURRENCES,
+            *_RATE,
+            _BASIS,
+            text("basis_reason", "Why, in a sentence."),
+            yes_no("fragile", "One read conversation carries over half of the figure."),
+        ),
+    ),
+    Table(
+        "mode_projection",
+        "The workings from a count on the coding sheet to occurrences and money.",
+        (MONTH, MODE),
+        (
+            count("coded_cases", "Failures on the coding sheet that have the mode."),
+            *band("unweighted_share", "coded_cases as a fraction of coded failures."),
+            *band("unweighted_occurrences", "unweighted_share x failing conversations."),
+            *band("unweighted_cost", "The unweighted workings, priced."),
+            *band("weighted_share", "The fraction of coded failures, with design weights."),
+            *band("projected_occurrences", "weighted_share x failure rate x conversations."),
+            *band("projected_cost", "The projection, priced."),
+            *band("caught_occurrences", "Conversations in the pool that have the mode. NULL with no coding sheet."),
+        ),
+    ),
+    Table(
+        "cost_ranking",
+        "Modes with a price, by what they cost in the month.",
+        (MONTH, MODE),
+        (
+            *RANKS,
+            *band("per_occurrence", "The price of one occurrence."),
+            *band("per_handoff", "The price of one handoff."),
+            *band("escalation_rate", "Escalations as a fraction of the mode's occurrences."),
+            *band("escalations", "Handoffs that the mode accounts for. NULL when handoffs are unknown."),
+            *band("cost", "occurrences x per_occurrence + escalations x per_handoff."),
+            _BASIS,
+            text("cost_source", "Where the price comes from."),
+            yes_no("cost_assumed", "The price has no source, or the source `assumed`."),
+            _BREAK_EVEN,
+            yes_no("heavy_tail", "The largest tenth of its adjustments carries over half their sum. NULL with none."),
+            *band("payback_months", "Months until a fix has paid for itself. NULL at an end where it never would."),
+        ),
+    ),
+    Table(
+        "ordinal_list",
+        "Modes with no price.",
+        (MONTH, MODE),
+        (
+            text("level", "A label for how bad one occurrence is. Never add or average it."),
+            text("consequence", "What that level means."),
+            *_OCCURRENCES,
+            _BREAK_EVEN,
+        ),
+    ),
+    Table(
+        "constraint_list",
+        "Modes that are held to a limit and never priced.",
+        (MONTH, MODE),
+        (
+            count("cases_read", "Read conversations that have the mode, on either sheet."),
+            *_RATE,
+            number("max_rate", "The highest acceptable fraction of conversations."),
+            text("status", "`unsigned`, `breached`, `cleared` or `undecided`."),
+            text("signed_by", "Who accepted the limit."),
+            day("signed_on", "When they did."),
+        ),
+    ),
+)
+
+ALERTS = Table(
+    "alerts",
+    "What is wrong with the evidence, and what to do about it.",
+    (
+        day("month", "The month concerned. NULL when the alert belongs to none."),
+        text("code", "The kind of alert."),
+        text("subject", "The mode, surface or input concerned."),
+    ),
+    (text("severity", "`info`, `warning` or `error`."), text("message", "What to do, with the number.")),
+)

@@ -1,0 +1,68 @@
+"""What `failcost.toml` may say."""
+
+import tomllib
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field, ValidationError
+
+from failcost.errors import InputError
+from failcost.settings.base import Fraction, Section, TimeZone
+from failcost.settings.inputs import InputSettings
+from failcost.settings.routing import Routing
+
+
+class Thresholds(Section):
+    audit_grace_days: int = Field(10, ge=0)
+    audit_min_reads: int = Field(100, ge=0)
+    audit_min_failures: int = Field(10, ge=0)
+    audit_random_p_value: Fraction = 0.001
+    audit_max_unread_share: Fraction = 0.1
+    coding_min_failures: int = Field(30, ge=0)
+    pool_max_unread_share: Fraction = 0.05
+    blind_spot_p_value: Fraction = 0.05
+    volume_jump_factor: float = Field(2, gt=1)
+    max_unmatched_share: Fraction = 0.5
+
+
+class Plan(Section):
+    max_reads: int = Field(2000, ge=1, le=1_000_000)
+    payback_horizon_months: float = Field(12, gt=0)
+
+
+class Resources(Section):
+    memory_limit_gb: float | None = Field(None, ge=0.25)
+
+
+class Settings(Section):
+    time_zone: TimeZone = "UTC"
+    currency: str = Field("USD", min_length=1, max_length=8)
+    confidence: float = Field(0.95, ge=0.5, le=0.999)
+    coding_sheet: Literal["all_reads", "failures_only"] | None = None
+    levels: dict[str, str] = {
+        "1": "The user notices and carries on.",
+        "3": "The user has to repeat themselves or ask a person.",
+        "9": "The user acts on a wrong answer, or leaves.",
+    }
+    thresholds: Thresholds = Thresholds()
+    plan: Plan = Plan()
+    resources: Resources = Resources()
+    routing: Routing = Routing()
+    inputs: dict[str, InputSettings] = {}
+
+    def input(self, name: str) -> InputSettings:
+        return self.inputs.get(name, InputSettings())
+
+
+def load_settings(path: Path) -> Settings:
+    if not path.exists():
+        return Settings()
+    try:
+        return Settings.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise InputError(path.name, f"this is not UTF-8 TOML: {error}") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        problem = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"]
+        where = ".".join(map(str, first["loc"]))
+        raise InputError(path.name, f"{where}: {problem.removeprefix('Value error, ')}") from None

@@ -1,0 +1,7 @@
+"""`[routing]`."""
+
+from failcost.settings.base import Section
+
+
+class Routing(Section):
+    baseline: str | None = None

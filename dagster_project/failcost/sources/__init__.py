@@ -1,0 +1,1 @@
+"""Reads inputs, checks them against their schemas, and lands them as Parquet."""

@@ -1,0 +1,69 @@
+"""How an input is declared. One declaration drives reading, checks, templates and docs."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+KindName = Literal[
+    "id", "text", "name", "names", "time", "date", "amount", "number", "fraction", "boolean", "verdict", "choice"
+]
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: KindName
+    description: str
+    required: bool = False  # the header must be there
+    filled: bool = False  # and no cell may be blank
+    choices: tuple[str, ...] = ()
+    landed: bool = True  # conversation text is read but never stored
+
+
+@dataclass(frozen=True)
+class Constraint:
+    """A rule across cells or rows of a small input.
+
+    `violations` is SQL over `raw.<input>` that yields source_file, source_row and problem.
+    """
+
+    column: str
+    violations: str
+
+
+@dataclass(frozen=True)
+class InputSchema:
+    name: str
+    role: Literal["log", "label", "table"]  # logs are traffic-sized, and keep no row numbers
+    description: str
+    columns: tuple[Column, ...]
+    constraints: tuple[Constraint, ...] = ()
+
+
+def key(name: str, kind: KindName, description: str, choices: tuple[str, ...] = ()) -> Column:
+    return Column(name, kind, description, required=True, filled=True, choices=choices)
+
+
+def row_rule(table: str, column: str, wrong_when: str, problem: str) -> Constraint:
+    """`wrong_when` is a SQL condition on one row; `problem` is plain words."""
+    quoted = problem.replace("'", "''")
+    return Constraint(column, f"select source_file, source_row, '{quoted}' from raw.{table} where {wrong_when}")
+
+
+def one_row_per(table: str, *keys: str) -> Constraint:
+    """Repeated rows are harmless; two different rows for one key are ambiguous."""
+    names = ", ".join(keys)
+    return Constraint(
+        keys[0],
+        f"""
+        with contents as (
+            select *, hash(*columns(* exclude (source_file, source_row, source_modified_at))) as content
+            from raw.{table}
+        )
+        select source_file, source_row,
+            concat_ws(' ', {names}) || ' has different values in ' || first(source_file) over same_key
+            || ', row ' || first(source_row) over same_key || '. Keep one of the two.'
+        from contents
+        window same_key as (partition by {names} order by source_file, source_row)
+        qualify content != first(content) over same_key
+        """,
+    )

@@ -1,0 +1,1 @@
+"""Runs the dbt project inside this process."""

@@ -1,0 +1,24 @@
+name: failcost
+profile: failcost
+require-dbt-version: ">=1.11.0"
+
+flags:
+  send_anonymous_usage_stats: false
+
+vars:
+  time_zone: UTC
+  engine: duckdb
+
+models:
+  failcost:
+    staging:
+      +materialized: view
+      +meta: {dagster: {group: staging}}
+    intermediate:
+      +materialized: view
+      +meta: {dagster: {group: intermediate}}
+    marts:
+      +materialized: table
+      +meta: {dagster: {group: marts}}
+      +contract:
+        enforced: true

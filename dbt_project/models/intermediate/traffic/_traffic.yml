@@ -1,0 +1,39 @@
+models:
+  - name: int_traffic_cells
+    description: >
+      All traffic, counted. One row per month, intent, set of surfaces and handoff file.
+      Everything downstream of this model and int_read_facts is small.
+    config: {materialized: table, tags: [traffic]}
+    columns:
+      - {name: surfaces, description: "The surfaces that flagged these conversations, separated by `;`. Null outside the pool."}
+      - {name: handoff_file, description: The first file that holds their handoff. Null with no handoff.}
+      - {name: day_bits, description: Bit d - 1 is set when one of them started on day d.}
+  - name: int_read_facts
+    description: One row per labelled or drawn conversation that the logs hold.
+    config: {materialized: table, tags: [traffic]}
+  - name: int_handoff_files
+    description: One row per handoff file, with the conversations that it is the first to name, logged or not.
+    config: {materialized: table, tags: [traffic]}
+
+unit_tests:
+  - name: a_repeated_id_is_one_conversation_at_its_earliest_time
+    model: int_traffic_cells
+    given:
+      - input: ref('stg_conversations')
+        rows:
+          - {conversation_id: a, started_at: "2026-07-01 00:10:00", intent: later}
+          - {conversation_id: a, started_at: "2026-06-02 10:00:00", intent: returns}
+      - input: ref('stg_messages')
+        rows:
+          - {conversation_id: a, sent_at: "2026-06-01 09:00:00"}
+      - input: ref('stg_flags')
+        rows:
+          - {conversation_id: a, surface: retry}
+          - {conversation_id: a, surface: retry}
+      - input: ref('stg_handoffs')
+        rows:
+          - {conversation_id: a, source_file: one.csv}
+          - {conversation_id: a, source_file: two.csv}
+    expect:
+      rows:
+        - {month: 2026-06-01, intent: returns, surfaces: retry, handoff_file: one.csv, conversations: 1, day_bits: 1}

@@ -1,0 +1,13 @@
+with handoffs as (
+    select
+        conversation_id,
+        min(source_file) as handoff_file
+    from {{ ref('stg_handoffs') }}
+    group by conversation_id
+)
+
+select
+    handoff_file,
+    count(*) as handoffs
+from handoffs
+group by handoff_file

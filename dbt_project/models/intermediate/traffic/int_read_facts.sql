@@ -1,0 +1,1 @@
+{{ conversation_facts(among='select conversation_id from ' ~ ref('int_sampled_ids')) }}

@@ -1,0 +1,13 @@
+with facts as (
+    {{ conversation_facts() }}
+)
+
+select
+    month,
+    intent,
+    surfaces,
+    handoff_file,
+    count(*) as conversations,
+    bit_or(1 << (day_of_month - 1)) as day_bits
+from facts
+group by month, intent, surfaces, handoff_file

@@ -1,0 +1,35 @@
+with labels as (
+    select
+        labels.*,
+        facts.month,
+        facts.surfaces,
+        min(labels.failed) over both_sheets != max(labels.failed) over both_sheets as sheets_differ
+    from {{ ref('int_labels') }} as labels
+    left join {{ ref('int_read_facts') }} as facts on labels.conversation_id = facts.conversation_id
+    window both_sheets as (partition by labels.conversation_id)
+),
+
+checked as (
+    select
+        month,
+        arm,
+        conversation_id,
+        files,
+        unnest([
+            case when month is null then 'unknown_conversation' end,
+            case when arm = 'coding' and month is not null and surfaces is null then 'coding_outside_pool' end,
+            case when disputed or sheets_differ then 'reviewers_disagree' end,
+            case when mode_on_pass then 'mode_on_pass' end,
+            case when arm = 'audit' and month is not null and failed and len(modes) = 0 then 'audit_not_coded' end
+        ]) as code
+    from labels
+)
+
+select
+    code,
+    arm,
+    conversation_id,
+    month,
+    files
+from checked
+where code is not null

@@ -1,0 +1,35 @@
+models:
+  - name: reads
+    description: One row per logged conversation that a sheet or a draw names.
+    data_tests:
+      - unique_key:
+          name: reads_grain
+          arguments: {columns: [conversation_id]}
+    columns:
+      - name: conversation_id
+        data_type: varchar
+        description: The conversation.
+      - name: month
+        data_type: date
+        description: "{{ doc('month') }}"
+      - name: intent
+        data_type: varchar
+        description: The first intent logged, or (none).
+      - name: audit_failed
+        data_type: boolean
+        description: The audit's verdict. Null when the audit did not read it.
+      - name: coding_failed
+        data_type: boolean
+        description: The coding sheet's verdict. Null when it was not read there.
+      - name: surfaces
+        data_type: varchar
+        description: The surfaces that flagged it, separated by `;`. Null outside the pool.
+      - name: handed_off
+        data_type: boolean
+        description: Whether it reached a person.
+      - name: drawn_for_audit
+        data_type: boolean
+        description: Whether a recorded audit draw chose it.
+      - name: drawn_for_coding
+        data_type: boolean
+        description: Whether a recorded coding draw chose it.

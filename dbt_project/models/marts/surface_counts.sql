@@ -1,0 +1,15 @@
+with by_surface as (
+    select
+        month,
+        conversations,
+        unnest(list_distinct(list_append(string_split(surfaces, ';'), 'any'))) as surface
+    from {{ ref('int_traffic_cells') }}
+    where surfaces is not null
+)
+
+select
+    month,
+    surface,
+    cast(sum(conversations) as bigint) as flagged
+from by_surface
+group by month, surface

@@ -1,0 +1,17 @@
+models:
+  - name: surface_counts
+    description: One row per month and surface that fired.
+    data_tests:
+      - unique_key:
+          name: surface_counts_grain
+          arguments: {columns: [month, surface]}
+    columns:
+      - name: month
+        data_type: date
+        description: "{{ doc('month') }}"
+      - name: surface
+        data_type: varchar
+        description: The surface. `any` is the pool.
+      - name: flagged
+        data_type: bigint
+        description: Conversations that it flagged.

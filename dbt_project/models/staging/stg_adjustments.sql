@@ -1,0 +1,4 @@
+select
+    mode,
+    amount
+from {{ source('raw', 'adjustments') }}

@@ -1,0 +1,5 @@
+select
+    conversation_id,
+    started_at,
+    intent
+from {{ source('raw', 'conversations') }}

@@ -1,0 +1,4 @@
+select
+    arm,
+    conversation_id
+from {{ source('raw', 'draws') }}

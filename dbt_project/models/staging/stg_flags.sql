@@ -1,0 +1,4 @@
+select
+    conversation_id,
+    surface
+from {{ source('raw', 'flags') }}

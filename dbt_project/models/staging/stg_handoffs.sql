@@ -1,0 +1,4 @@
+select
+    conversation_id,
+    source_file
+from {{ source('raw', 'handoffs') }}

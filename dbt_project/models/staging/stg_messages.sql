@@ -1,0 +1,6 @@
+select
+    conversation_id,
+    sent_at,
+    intent,
+    surface
+from {{ source('raw', 'messages') }}

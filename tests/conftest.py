@@ -1,0 +1,45 @@
+import shutil
+
+import pytest
+
+from failcost import pipeline
+from failcost.demo import write_demo
+from failcost.transform.project import DbtProject
+from failcost.workspace import Workspace
+from tests.support import Space
+
+
+@pytest.fixture(scope="session")
+def parsed_dbt(tmp_path_factory):
+    """Parsing takes longer than most runs, so each workspace starts with a copy."""
+    root = tmp_path_factory.mktemp("parsed")
+    (root / "inputs").mkdir()
+    return DbtProject.prepare(Workspace.open(root)).folder.parent
+
+
+@pytest.fixture(scope="session")
+def new_space(tmp_path_factory, parsed_dbt):
+    """Makes empty workspaces, for fixtures of any scope."""
+
+    def make(name="space"):
+        root = tmp_path_factory.mktemp("workspaces") / name
+        (root / "inputs").mkdir(parents=True)
+        shutil.copytree(parsed_dbt, root / ".failcost" / "dbt")
+        return Space(root)
+
+    return make
+
+
+@pytest.fixture
+def space(new_space):
+    return new_space()
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory, parsed_dbt):
+    """The published worked example. Do not change it."""
+    root = tmp_path_factory.mktemp("demo")
+    write_demo(root)
+    shutil.copytree(parsed_dbt, root / ".failcost" / "dbt")
+    pipeline.run(root)
+    return Space(root)
