@@ -1,0 +1,55 @@
+"""Times whole processes and single calls, and prints them beside a baseline."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+
+IMPORTS = [sys.executable, "-c", "import dagster, dbt.cli.main, great_expectations"]
+
+
+@dataclass(frozen=True)
+class Timing:
+    seconds: float
+    peak_gb: float | None = None
+
+    def __str__(self):
+        return f"{self.seconds:.3g} s" + ("" if self.peak_gb is None else f", {self.peak_gb:.2f} GB")
+
+
+def failcost(*arguments):
+    return [sys.executable, "-m", "failcost", *map(str, arguments)]
+
+
+def time_process(command, repeats=1, before=lambda: None):
+    """The median wall time and the highest resident memory of a command."""
+    timings = []
+    for _ in range(repeats):
+        before()
+        with tempfile.TemporaryFile() as output:
+            start = time.perf_counter()
+            process = subprocess.Popen(command, stdout=output, stderr=output)
+            _, status, usage = os.wait4(process.pid, 0)
+            timings.append(Timing(time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e9))
+            if status:
+                output.seek(0)
+                raise RuntimeError(f"{command} failed:\n{output.read().decode()[-3000:]}")
+    return Timing(statistics.median(t.seconds for t in timings), max(t.peak_gb for t in timings))
+
+
+def time_call(call, repeats=1):
+    seconds = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        call()
+        seconds.append(time.perf_counter() - start)
+    return Timing(statistics.median(seconds))
+
+
+def report(work, ours, baseline_name=None, baseline=None, target=""):
+    """One Markdown row: work, failcost, baseline, failcost's time over the baseline's, target."""
+    against = f"{baseline_name}: {baseline} | {ours.seconds / baseline.seconds:.3g}" if baseline else " | "
+    print(f"| {work} | {ours} | {against} | {target} |", flush=True)
