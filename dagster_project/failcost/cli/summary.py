@@ -4,6 +4,7 @@ from datetime import date
 from functools import partial
 from typing import Any
 
+from failcost.cli.routing_summary import print_routing
 from failcost.cli.terminal import heading, paragraph, table
 from failcost.formatting import money, percent, plural, span, whole
 from failcost.published import open_publication, rows
@@ -113,4 +114,5 @@ def print_summary(workspace: Workspace, month: date | None) -> list[Any]:
         elif month:
             heading(f"{month:%B %Y} has no conversations")
             paragraph(f"Months with traffic: {', '.join(f'{each:%Y-%m}' for each in months) or 'none'}.")
+        print_routing(connection)
         return _print_alerts(connection, month)

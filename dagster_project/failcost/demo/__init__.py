@@ -14,6 +14,7 @@ _SETTINGS = "# The worked example, written by `failcost demo`.\n"
 def write_demo(folder: Path) -> None:
     """Write the example, unless `folder` already holds it. Other workspaces are refused."""
     from failcost.demo.logs import write_logs
+    from failcost.demo.routing import SETTINGS, write_routing_study
 
     settings, inputs = folder / "failcost.toml", folder / "inputs"
     if settings.exists() and settings.read_bytes().startswith(_SETTINGS.encode()):
@@ -24,4 +25,5 @@ def write_demo(folder: Path) -> None:
     for name in ("modes.csv", "costs.csv"):
         shutil.copyfile(bundled("seeds") / name, inputs / name)
     write_logs(bundled("seeds"), inputs)
-    settings.write_text(_SETTINGS, encoding="utf-8", newline="\n")
+    write_routing_study(inputs)
+    settings.write_text(_SETTINGS + SETTINGS, encoding="utf-8", newline="\n")

@@ -1,0 +1,1 @@
+"""A routing study, from the staged inputs to the frames that are published."""

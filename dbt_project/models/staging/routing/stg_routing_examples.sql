@@ -1,0 +1,4 @@
+select distinct
+    intent,
+    text
+from {{ source('raw', 'routing_examples') }}
