@@ -1,5 +1,6 @@
 """The marts as arrays: every month's sample, the modes found in it, and their prices."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,7 +16,7 @@ from failcost.stats.money import Prices
 from failcost.stats.sample import Outcomes, Sample
 
 UNCLASSIFIED = "unclassified"
-_ALL_READS_PASS_SHARE = 0.1
+_NOTABLE_SHARE = 0.1
 
 
 def flag(values: pd.Series) -> Bools:
@@ -30,7 +31,7 @@ def band_of(frame: pd.DataFrame, name: str) -> Band:
     return Band.of(*(numbers(frame[name + end]) for end in ("", "_low", "_high")))
 
 
-def columns(values: dict[str, Band | ArrayLike], shape: tuple[int, ...]) -> dict[str, NDArray[Any]]:
+def columns(values: Mapping[str, Band | ArrayLike], shape: tuple[int, ...]) -> dict[str, NDArray[Any]]:
     """Arrays of one shape. A band named x becomes x, x_low and x_high."""
     spread: dict[str, ArrayLike] = {}
     for name, value in values.items():
@@ -133,15 +134,18 @@ class Study:
         if self.settings.coding_sheet:
             return np.full(len(self.months), self.settings.coding_sheet == "failures_only")
 
-        def share(part: Bools, whole: Bools) -> Floats:
-            top, bottom = (np.bincount(month[rows], minlength=len(self.months)) for rows in (part & whole, whole))
-            return ratio(top, bottom)
+        def count(rows: Bools) -> Ints:
+            return np.bincount(month[rows & flagged], minlength=len(self.months))
+
+        def has_passes(rows: Bools) -> Bools:
+            return ratio(count(rows & ~flag(self.reads["coding_failed"])), count(rows)) >= _NOTABLE_SHARE
 
         read, drawn = self.reads["coding_failed"].notna().to_numpy(), flag(self.reads["drawn_for_coding"])
-        has_passes = share(~flag(self.reads["coding_failed"]), read & flagged) >= _ALL_READS_PASS_SHARE
-        # Passes left blank on a drawn sheet must not make the whole pool look failed.
-        as_drawn = (share(read, drawn) >= 1 - _ALL_READS_PASS_SHARE) & (share(drawn, read) >= 1 - _ALL_READS_PASS_SHARE)
-        return ~(has_passes | as_drawn)
+        # Passes left blank on a drawn sheet, or an older list of failures beside it, would inflate the pool's failures.
+        finished = count(drawn & ~read) <= _NOTABLE_SHARE * count(drawn)
+        drawn_is_whole = finished | has_passes(drawn & read) | (count(drawn & read) == 0)
+        others_are_whole = has_passes(read & ~drawn) | (count(read & ~drawn) <= _NOTABLE_SHARE * count(read))
+        return ~(drawn_is_whole & others_are_whole)
 
     def _outcomes(self, case_value: Floats, read_value: Floats) -> Outcomes:
         sample, (read, mode) = self.sample, self._cases

@@ -1,8 +1,8 @@
-"""The Python assets: rates and recall, then the lists."""
+"""The Python assets: rates and recall, then the lists, trends and the plan."""
 
 import dagster as dg
 
-from failcost.analysis import lists, rates, recall
+from failcost.analysis import lists, plan, rates, recall, trends
 from failcost.assets.build import STUDY_MARTS, BuildParam, Results
 from failcost.publish.tables import TABLES
 
@@ -40,12 +40,23 @@ def rates_and_recall(build: BuildParam) -> Results:
 
 @dg.multi_asset(
     specs=[
-        table_spec(name, "mode_rates", "mode_months") for name in ("cost_ranking", "ordinal_list", "constraint_list")
+        *(
+            table_spec(name, "mode_rates", "mode_months")
+            for name in ("cost_ranking", "ordinal_list", "constraint_list")
+        ),
+        table_spec("quarter_ranking", "cost_ranking"),
+        table_spec("mode_trends", "mode_rates", "surface_counts"),
+        table_spec("fix_checks", "mode_rates", "surface_counts"),
+        table_spec("reading_plan", "cost_ranking", "constraint_list"),
     ],
     group_name="decisions",
 )
 def decisions(build: BuildParam) -> Results:
-    estimates = build.estimates
+    estimates, surface_counts = build.estimates, build.warehouse.read("surface_counts")
     yield build.write("cost_ranking", lists.cost_ranking(estimates, build.warehouse.read("mode_rates")))
     yield build.write("ordinal_list", lists.ordinal_list(estimates))
     yield build.write("constraint_list", lists.constraint_list(estimates))
+    yield build.write("quarter_ranking", trends.quarter_ranking(estimates))
+    yield build.write("mode_trends", trends.mode_trends(estimates, surface_counts))
+    yield build.write("fix_checks", trends.fix_checks(estimates, surface_counts))
+    yield build.write("reading_plan", plan.reading_plan(estimates))

@@ -33,6 +33,26 @@ class Tally:
         unread = 1 - ratio(self.kish_size, self.population, 0.0)
         return np.where(unread > 1e-9, ratio(self.kish_size, unread), np.inf)
 
+    def pooled(self, months: Bools) -> "Tally":
+        """The chosen months (months x outcomes) as one stratified sample: a single row."""
+
+        def total(values: Floats) -> Floats:
+            return np.where(months, values, 0).sum(axis=0, keepdims=True)
+
+        def mean(values: Floats) -> Floats:
+            return ratio(total(values * self.population), total(self.population), 0.0)
+
+        return Tally(
+            population=total(self.population),
+            reads=total(self.reads),
+            kish_size=ratio(total(self.population) ** 2, total(ratio(self.population**2, self.kish_size)), 0.0),
+            read_share=mean(self.read_share),
+            cases=total(self.cases),
+            fraction=mean(self.fraction),
+            unsure_cases=total(self.unsure_cases),
+            unsure_fraction=mean(self.unsure_fraction),
+        )
+
     def bands(self, confidence: float, size: Floats | None = None) -> "Bracket":
         """The weighted fraction, without and with the unsure cases."""
         size = self.effective_size if size is None else size
@@ -110,6 +130,10 @@ class Arm:
         weights = self.weights.copy()
         weights.data = weights.data**power
         return np.asarray((weights @ values).toarray(), float)
+
+    def spread(self, by_month: Floats) -> Floats:
+        """Each member's month's value, by read."""
+        return np.asarray(self.weights.sign().T @ by_month[:, 0], float)
 
     def largest(self, values: Matrix) -> Floats:
         """The most that any one read adds to `total`."""

@@ -44,11 +44,14 @@ def _priced_reads(values: Matrix, price: Floats, sample: Sample) -> Floats:
 
 def _arm_cost(arm: Arm, cost: Floats, dearest: Floats, finite: Bools | bool, confidence: float) -> Band:
     """Mean cost per conversation that the arm stands for."""
-    squares = column(cost**2)
-    variance = np.maximum(arm.total(squares, 2) - finite * arm.total(squares), 0)
+    total = arm.total(column(cost))
+    # The number of reads is fixed, so the spread is about their mean and not about zero.
+    squares = column((cost - arm.spread(ratio(total, arm.weight_sum, 0.0))) ** 2)
+    variance = np.maximum(arm.total(squares, 2) - finite * arm.total(squares), 0) * ratio(arm.reads, arm.reads - 1, 1.0)
+    variance = np.maximum(variance, (arm.reads == 1) * total**2 * (arm.weight_sum > 1))
     heaviest = np.maximum(arm.largest(column(np.ones(len(cost)))) - finite, 0)
     dearest = np.maximum(dearest, replace(arm, weights=arm.weights.sign()).largest(column(cost)))
-    band = gamma_interval(arm.total(column(cost)), variance, heaviest * dearest, confidence)
+    band = gamma_interval(total, variance, heaviest * dearest, confidence)
     return band.times(ratio(1, arm.weight_sum)).where(arm.reads > 0, Band.of(0, 0, dearest))
 
 

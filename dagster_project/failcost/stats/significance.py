@@ -1,22 +1,46 @@
-"""Tests: is the audit random, and does a mode escape the surfaces?"""
+"""Tests: is the audit random, does a mode escape the surfaces, and did a rate move?"""
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
-from failcost.stats.bands import Floats
+from failcost.stats.bands import Band, Bools, Floats, ratio
+from failcost.stats.intervals import z_score
 
 
 def flagged_share_p_value(flagged_reads: Floats, reads: Floats, pool_size: Floats, conversations: Floats) -> Floats:
     """Two-sided chance of so many or so few flagged reads in a simple random sample."""
-    share = pool_size / conversations
-    fewer = stats.binom.cdf(flagged_reads, reads, share)
-    more = stats.binom.sf(flagged_reads - 1, reads, share)
-    return np.asarray(np.minimum(1, 2 * np.minimum(fewer, more)), float)
+    share, size = pool_size / conversations, reads.astype(np.int64)
+    fewer = special.bdtr(flagged_reads, size, share)
+    more = special.bdtr(reads - flagged_reads, size, 1 - share)
+    return np.minimum(1, 2 * np.minimum(fewer, more))
 
 
 def escape_p_value(caught: Floats, cases: Floats, all_caught: Floats, all_failures: Floats) -> Floats:
     """Fisher's one-sided test that a mode is caught less often than the other failures."""
-    p_value = np.full(len(cases), np.nan)
-    seen = cases > 0
-    p_value[seen] = stats.hypergeom.cdf(caught[seen], all_failures[seen], all_caught[seen], cases[seen])
-    return p_value
+
+    def log_choose(n: Floats, k: Floats) -> Floats:
+        return special.gammaln(n + 1) - special.gammaln(k + 1) - special.gammaln(n - k + 1)
+
+    # scipy.stats.hypergeom gives the same, but takes a tenth of a small run to import.
+    fewest = np.maximum(cases - (all_failures - all_caught), 0)
+    terms = (caught - fewest + 1).astype(np.int64)
+    test = np.repeat(np.arange(len(cases)), terms)
+    k = fewest[test] + np.arange(len(test)) - (np.cumsum(terms) - terms)[test]
+    ways = log_choose(all_caught[test], k) + log_choose((all_failures - all_caught)[test], cases[test] - k)
+    p_value = np.bincount(test, np.exp(ways - log_choose(all_failures, cases)[test]), len(cases))
+    return np.where(cases > 0, np.minimum(p_value, 1), np.nan)
+
+
+def moved(change: Band, confidence: float) -> Bools:
+    """Which changes in each row differ from zero, by Holm's step-down test across the row.
+
+    A p-value is read off the end of the band that faces zero. NaN is left out of the family.
+    """
+    reach = np.where(change.point > 0, change.point - change.low, change.high - change.point)
+    z = z_score(confidence) * ratio(np.abs(change.point), reach, np.inf)
+    p_value = np.where(change.point == 0, 1, 2 * special.ndtr(-z))
+    p_value[np.isnan(change.point)] = np.nan
+    order = np.argsort(p_value, axis=1)
+    remaining = (~np.isnan(p_value)).sum(axis=1, keepdims=True) - np.arange(p_value.shape[1])
+    rejected = np.logical_and.accumulate(np.take_along_axis(p_value, order, 1) * remaining < 1 - confidence, axis=1)
+    return np.take_along_axis(rejected, np.argsort(order, axis=1), 1)

@@ -1,0 +1,99 @@
+"""The pipeline's estimators on your own data frames, with no workspace."""
+
+from typing import Literal
+
+import pandas as pd
+
+from failcost.analysis import rates
+from failcost.analysis.estimates import Estimates
+from failcost.analysis.study import Study, flag
+from failcost.settings import Settings
+
+
+def _require(holds: object, problem: str) -> None:
+    if not holds:
+        raise ValueError(problem)
+
+
+def _check(reads: pd.DataFrame, traffic: pd.DataFrame) -> None:
+    needed = {"reads": ["arm", "flagged", "failed", "modes"], "traffic": ["conversations", "flagged"]}
+    for (name, columns), frame in zip(needed.items(), (reads, traffic), strict=True):
+        _require(set(columns) <= set(frame.columns), f"{name} needs the columns {', '.join(columns)}")
+    _require(reads["arm"].isin(["audit", "coding"]).all(), "reads.arm must be 'audit' or 'coding'")
+    for name in ("flagged", "failed"):
+        _require(reads[name].isin([True, False]).all(), f"reads.{name} must be True or False")
+    _require(
+        traffic["flagged"].between(0, traffic["conversations"]).all(), "traffic.flagged must be 0 to conversations"
+    )
+    _require(not reads.duplicated(["month", "conversation_id", "arm"]).any(), "a conversation is on one sheet twice")
+    read = (
+        reads.drop_duplicates(["month", "conversation_id"]).groupby(["month", "intent"])["flagged"].agg(["sum", "size"])
+    )
+    held = traffic.groupby(["month", "intent"])[["flagged", "conversations"]].sum().reindex(read.index, fill_value=0)
+    over = (read["sum"] > held["flagged"]) | (read["size"] - read["sum"] > held["conversations"] - held["flagged"])
+    _require(not over.any(), f"more was read than traffic holds, for month and intent {over.index[over].tolist()[:1]}")
+
+
+def estimate_modes(
+    reads: pd.DataFrame,
+    traffic: pd.DataFrame,
+    *,
+    coding_sheet: Literal["all_reads", "failures_only"] | None = None,
+    confidence: float = 0.95,
+) -> pd.DataFrame:
+    """The `mode_rates` table: each mode's occurrences, rate, band and basis in each month.
+
+    `reads` has a row per read: `arm` (audit or coding), `flagged`, `failed`, `modes` (separated by ;), and
+    `conversation_id` if one can be on both sheets. `traffic` has `conversations` and `flagged` counts.
+    Both may have `month` and `intent`. A month whose audit is absent or not random has no rows.
+
+    >>> reads = pd.DataFrame(
+    ...     [("audit", False, False, "")] * 185 + [("audit", False, True, "wrong_size")] * 2
+    ...     + [("audit", True, False, "")] * 13 + [("coding", True, True, "wrong_size")] * 9
+    ...     + [("coding", True, False, "")] * 41,
+    ...     columns=["arm", "flagged", "failed", "modes"],
+    ... )
+    >>> rates = estimate_modes(reads, pd.DataFrame({"conversations": [60_000], "flagged": [4_000]}))
+    >>> rates[["mode", "occurrences", "occurrences_low", "occurrences_high", "basis"]].round()
+             mode  occurrences  occurrences_low  occurrences_high     basis
+    0  wrong_size       1170.0            612.0            2761.0  estimate
+    """
+    for name in ("month", "intent"):
+        _require((name in reads) == (name in traffic), f"give {name} in both reads and traffic, or in neither")
+    keep_month = "month" in traffic
+    defaults: dict[str, int | str] = {"month": 0, "intent": "(none)"}
+    reads, traffic = (
+        frame.assign(**{name: value for name, value in defaults.items() if name not in frame}).fillna(
+            {"intent": "(none)"}
+        )
+        for frame in (reads.reset_index(drop=True), traffic)
+    )
+    if "conversation_id" not in reads:
+        reads["conversation_id"] = reads.index
+    _check(reads, traffic)
+
+    reads["conversation_id"] = reads.groupby(["month", "conversation_id"], sort=False, dropna=False).ngroup()
+    written = reads["modes"].fillna("").astype("str")
+    named = written[written != ""].str.split(";").explode().str.strip()
+    cases = reads.loc[named.index[named != ""], ["conversation_id", "arm"]].assign(mode=named[named != ""].to_numpy())
+    read_modes = cases.assign(by_audit=cases["arm"] == "audit", by_coding=cases["arm"] == "coding")
+    read_modes = read_modes.groupby(["conversation_id", "mode"], as_index=False)[["by_audit", "by_coding"]].any()
+
+    failed = pd.Series(flag(reads["failed"]) | reads.index.isin(cases.index), reads["conversation_id"], "boolean")
+    each = reads.drop_duplicates("conversation_id").set_index("conversation_id", drop=False)
+    each = each.assign(
+        audit_failed=failed[(reads["arm"] == "audit").to_numpy()],
+        coding_failed=failed[(reads["arm"] == "coding").to_numpy()],
+        surfaces=pd.Series("any", each.index).where(flag(each["flagged"])),
+        drawn_for_coding=False,
+    )
+    months = traffic[traffic["conversations"] > 0].groupby("month", as_index=False)[["conversations"]].sum()
+    pool = (
+        traffic[traffic["flagged"] > 0].groupby(["month", "intent"], as_index=False).agg(pool_size=("flagged", "sum"))
+    )
+    modes = pd.DataFrame({"mode": sorted({*read_modes["mode"].unique(), "unclassified"})})
+    mode_months = months[["month"]].merge(modes, how="cross")
+    settings = Settings(coding_sheet=coding_sheet, confidence=confidence)
+    study = Study(months, pool, each.reset_index(drop=True), read_modes, mode_months, settings)
+    table = rates.mode_rates(Estimates(study))
+    return table if keep_month else table.drop(columns="month")
