@@ -1,3 +1,4 @@
-from failcost.cli import main
+from failcost.cli import console
 
-main()
+if __name__ == "__main__":
+    console()

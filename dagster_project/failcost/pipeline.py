@@ -1,19 +1,22 @@
 """Runs the monthly job in this process."""
 
+import json
 from collections.abc import Callable
+from concurrent.futures import Executor
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from failcost import freshness
 from failcost.workspace import Workspace, write_atomically
 
-_INSTANCE_SETTINGS = "telemetry:\n  enabled: false\n"
-
 
 def dagster_home(workspace: Workspace) -> Path:
+    """The folder of the workspace's Dagster instance. Its settings hold a path, so they are written each time."""
     home = workspace.private / "dagster"
-    if not (home / "dagster.yaml").exists():
-        home.mkdir(parents=True, exist_ok=True)
-        write_atomically(home / "dagster.yaml", _INSTANCE_SETTINGS)
+    home.mkdir(parents=True, exist_ok=True)
+    event_log = {"module": "failcost.run_history", "class": "PooledEventLog", "config": {"base_dir": str(home)}}
+    settings = {"telemetry": {"enabled": False}, "event_log_storage": event_log}
+    write_atomically(home / "dagster.yaml", json.dumps(settings, ensure_ascii=False))
     return home
 
 
@@ -23,6 +26,7 @@ def run(
     force: bool = False,
     verbose: bool = False,
     say: Callable[[str], None] = lambda line: None,
+    start_helper: Callable[[], AbstractContextManager[Executor | None]] = nullcontext,
 ) -> bool:
     """Bring every month up to date and publish. Returns False when there was nothing new.
 
@@ -34,16 +38,17 @@ def run(
             say("Nothing is new since the last run")
             return False
         say(f"Running {workspace.root}")
-        # These take seconds to import, which a run with nothing new never pays.
-        import dagster as dg
+        with start_helper() as helper:
+            # These take seconds to import, which a run with nothing new never pays.
+            import dagster as dg
 
-        from failcost.assets.build import RunOptions
-        from failcost.definitions import JOB, build_definitions
+            from failcost.assets.build import RunOptions
+            from failcost.definitions import JOB, build_definitions
 
-        job = build_definitions(workspace.root, RunOptions(say, verbose)).resolve_job_def(JOB)
-        logging = {"loggers": {"console": {"config": {"log_level": "DEBUG" if verbose else "CRITICAL"}}}}
-        with dg.DagsterInstance.from_config(str(dagster_home(workspace))) as instance:
-            result = job.execute_in_process(run_config=logging, instance=instance)
+            job = build_definitions(workspace.root, RunOptions(say, verbose, helper)).resolve_job_def(JOB)
+            logging = {"loggers": {"console": {"config": {"log_level": "DEBUG" if verbose else "CRITICAL"}}}}
+            with dg.DagsterInstance.from_config(str(dagster_home(workspace))) as instance:
+                result = job.execute_in_process(run_config=logging, instance=instance)
         if not result.asset_materializations_for_node("publication"):
             raise RuntimeError("the run ended without publishing")
         return True

@@ -72,6 +72,11 @@ class Workspace:
     def warehouse(self) -> Path:
         return self.build / "warehouse.duckdb"
 
+    @property
+    def build_published(self) -> Path:
+        """Exists once the warehouse beside it is whole, and is the one that was published."""
+        return self.build / "published"
+
     @contextmanager
     def lock(self) -> Iterator[None]:
         """One writer at a time. The operating system frees the lock of a killed process."""

@@ -2,11 +2,13 @@
 
 import os
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
+
+import psutil
 
 IMPORTS = [sys.executable, "-c", "import dagster, dbt.cli.main, great_expectations"]
 
@@ -24,16 +26,26 @@ def failcost(*arguments):
     return [sys.executable, "-m", "failcost", *map(str, arguments)]
 
 
+def _resident_bytes(process):
+    try:
+        return sum(each.memory_info().rss for each in [process, *process.children(recursive=True)])
+    except psutil.NoSuchProcess:
+        return 0
+
+
 def time_process(command, repeats=1, before=lambda: None):
-    """The median wall time and the highest resident memory of a command."""
+    """The median wall time of a command, and the highest resident memory of it and its children together."""
     timings = []
     for _ in range(repeats):
         before()
-        with tempfile.TemporaryFile() as output:
-            start = time.perf_counter()
-            process = subprocess.Popen(command, stdout=output, stderr=output)
-            _, status, usage = os.wait4(process.pid, 0)
-            timings.append(Timing(time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e9))
+        with tempfile.TemporaryFile() as output, ThreadPoolExecutor(1) as waiter:
+            start, peak = time.perf_counter(), 0
+            process = psutil.Popen(command, stdout=output, stderr=output)
+            ended = waiter.submit(lambda pid=process.pid: (os.wait4(pid, 0)[1], time.perf_counter()))
+            while not wait([ended], timeout=0.05).done:
+                peak = max(peak, _resident_bytes(process))
+            status, end = ended.result()
+            timings.append(Timing(end - start, peak / 1e9))
             if status:
                 output.seek(0)
                 raise RuntimeError(f"{command} failed:\n{output.read().decode()[-3000:]}")

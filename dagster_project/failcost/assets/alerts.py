@@ -6,6 +6,7 @@ import dagster as dg
 import pandas as pd
 
 from failcost.assets.build import BuildParam, Results
+from failcost.draws.records import recorded_draws
 from failcost.publish.tables import TABLES
 from failcost.quality.rules import Facts
 from failcost.quality.suites import RULES, validate
@@ -34,6 +35,7 @@ def _check(code: str, raised: pd.DataFrame) -> dg.AssetCheckResult:
 )
 def alerts(build: BuildParam) -> Results:
     build.options.say("Checking the evidence")
-    raised = validate(Facts(cache(build.warehouse.read), build.workspace.settings, build.today)).alerts
+    facts = Facts(cache(build.warehouse.read), build.workspace.settings, build.today, recorded_draws(build.workspace))
+    raised = validate(facts, helper=build.options.helper).alerts
     yield build.write("alerts", raised)
     yield from (_check(rule.code, raised[raised["code"] == rule.code]) for rule in RULES)

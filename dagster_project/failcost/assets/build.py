@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
@@ -24,6 +25,7 @@ STUDY_MARTS = ("traffic_counts", "pool_counts", "reads", "read_modes", "mode_mon
 class RunOptions:
     say: Callable[[str], None] = lambda line: None
     verbose: bool = False
+    helper: Executor | None = None
 
 
 @dataclass(frozen=True)

@@ -20,5 +20,6 @@ def publication(build: BuildParam) -> dg.MaterializeResult[None]:
     commit_file(staged, workspace.publication)
     last_month = connection.execute("select max(month) from traffic_counts").fetchall()[0][0]
     freshness.mark_published(workspace, build.inputs_state, build.today, last_month)
+    workspace.build_published.touch()
     build.options.say(f"Published {workspace.publication.name}")
     return dg.MaterializeResult(metadata={"path": dg.MetadataValue.path(workspace.publication)})

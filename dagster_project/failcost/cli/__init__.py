@@ -1,12 +1,15 @@
 """The `failcost` command. Each command imports what it needs when it is called."""
 
+import gc
 from typing import Any
 
 import click
 
 from failcost.cli.intake import INTAKE_COMMANDS
+from failcost.cli.process import collect_garbage_rarely, second_core
 from failcost.cli.project import project
 from failcost.cli.query import sql
+from failcost.cli.reading import draw, plan
 from failcost.cli.run import demo, init, run
 from failcost.errors import FailcostError
 
@@ -21,10 +24,19 @@ class _Commands(click.Group):
             raise click.ClickException(str(error)) from None
 
 
-@click.group(cls=_Commands, commands=[demo, init, run, sql, project, *INTAKE_COMMANDS])
+@click.group(cls=_Commands, commands=[demo, init, run, draw, plan, sql, project, *INTAKE_COMMANDS])
 @click.version_option(package_name="failcost")
 def main() -> None:
     """Turn counts of an AI assistant's failures into rates, money and honest bands.
 
     Start with `failcost demo DIR`. DIR is a workspace, and defaults to the current folder.
     """
+
+
+def console() -> None:
+    """The installed command, which has its process to itself."""
+    collect_garbage_rarely()
+    try:
+        main(prog_name="failcost", obj=second_core)
+    finally:
+        gc.freeze()  # spares a last sweep of every imported module

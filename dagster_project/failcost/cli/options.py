@@ -1,6 +1,8 @@
-"""Arguments that several commands share."""
+"""What several commands share."""
 
+from contextlib import nullcontext
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -13,3 +15,9 @@ MONTH = click.DateTime(["%Y-%m"])
 def say(line: str) -> None:
     """Progress goes to standard error, so that results can be piped."""
     click.secho(line, err=True, dim=True)
+
+
+def bring_up_to_date(folder: Path, **options: Any) -> None:
+    from failcost import pipeline
+
+    pipeline.run(folder, say=say, start_helper=click.get_current_context().obj or nullcontext, **options)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from failcost.cli.options import MONTH, say, workspace_argument
+from failcost.cli.options import MONTH, bring_up_to_date, workspace_argument
 
 _STRICT_EXIT = 3
 
@@ -18,11 +18,10 @@ _STRICT_EXIT = 3
 @click.option("--verbose", is_flag=True, help="Show Dagster's and dbt's logs.")
 def run(folder: Path, month: datetime | None, strict: bool, force: bool, verbose: bool) -> None:
     """Bring all months up to date, publish, and print one."""
-    from failcost import pipeline
     from failcost.cli.summary import print_summary
     from failcost.workspace import Workspace
 
-    pipeline.run(folder, force=force, verbose=verbose, say=say)
+    bring_up_to_date(folder, force=force, verbose=verbose)
     alerts = print_summary(Workspace.open(folder), month.date() if month else None)
     if strict and any(alert.severity != "info" for alert in alerts):
         raise SystemExit(_STRICT_EXIT)

@@ -18,16 +18,17 @@ def _audited(facts: Facts) -> pd.DataFrame:
 @rule("audit", "error")
 def audit_missing(facts: Facts) -> Measure:
     """A month has traffic and no audit. It gets no rates. Only `info` during the grace period."""
-    months = facts.table("monthly_summary")
+    months = facts.table("monthly_summary").merge(facts.table("audit_checks"), on="month")
     grace = pd.Timedelta(days=facts.settings.thresholds.audit_grace_days)
     overdue = months["month"] + pd.offsets.MonthBegin() + grace <= pd.Timestamp(facts.today)
-    return Measure(
-        months.assign(value=months["audit_size"], severity=np.where(overdue, "error", "info")),
-        lambda row: (
-            f"No audit, so no rates. Draw one with `failcost draw audit --month {row.month:%Y-%m}` and read it."
-        ),
-        at_least=1,
-    )
+
+    def message(row: Any) -> str:
+        if row.drawn:
+            return f"No audit, so no rates. Read the {plural(row.drawn, 'conversation')} drawn into inputs/audit/."
+        return f"No audit, so no rates. Draw one with `failcost draw audit --month {row.month:%Y-%m}` and read it."
+
+    rows = months.assign(value=months["audit_size"], severity=np.where(overdue, "error", "info"))
+    return Measure(rows, message, at_least=1)
 
 
 @rule("audit", "error")
@@ -84,18 +85,32 @@ def audit_unfinished(facts: Facts) -> Measure:
 
 @rule("audit")
 def audit_not_as_drawn(facts: Facts) -> Measure:
-    """The audit has rows that the month's recorded draw did not choose."""
+    """The audit has rows that its recorded draw did not choose, or much traffic arrived after the draw."""
     reads = facts.table("reads")
     reads = reads[reads["month"].isin(reads.loc[reads["drawn_for_audit"], "month"])]
     added = reads[reads["audit_failed"].notna() & ~reads["drawn_for_audit"]]
-    return Measure(
-        added.groupby("month", as_index=False).agg(value=("conversation_id", "size"), ids=("conversation_id", list)),
-        lambda row: (
-            f"The draw did not choose {plural(row.value, 'audit conversation')}: {some_of(row.ids)}. "
-            "Remove them, and extend the draw with a larger --size instead."
-        ),
-        at_most=0,
+    by_hand = added.groupby("month", as_index=False).agg(
+        value=("conversation_id", "size"), ids=("conversation_id", list)
     )
+    months = facts.table("traffic_counts")
+    drawn_from = {pd.Timestamp(draw.month): draw.population for draw in facts.draws if draw.arm == "audit"}
+    late_share = 1 - months["month"].map(drawn_from).astype(float) / months["conversations"]
+    late = months.assign(subject="traffic", value=late_share)[
+        late_share > facts.settings.thresholds.audit_max_unread_share
+    ]
+
+    def message(row: Any) -> str:
+        if row.subject == "traffic":
+            return (
+                f"{percent(row.value)} of the month's traffic arrived after the audit was drawn, and had no chance "
+                f"to be read. Give it its share with `failcost draw audit --month {row.month:%Y-%m}`."
+            )
+        return (
+            f"The draw did not choose {plural(row.value, 'audit conversation')}: {some_of(row.ids)}. "
+            "Unless they were drawn at random too, remove them and extend the draw with a larger --size."
+        )
+
+    return Measure(pd.concat([by_hand.assign(subject="audit"), late]), message, at_most=0)
 
 
 RULES = (audit_missing, audit_not_random, audit_too_small, audit_unfinished, audit_not_as_drawn)

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from failcost.draws.records import Draw
 from failcost.settings import Settings
 
 Severity = Literal["info", "warning", "error"]
@@ -19,6 +20,7 @@ class Facts:
     table: Callable[[str], pd.DataFrame]
     settings: Settings
     today: date
+    draws: list[Draw]
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,7 @@
 models:
+  - name: int_conversation_facts
+    description: One row per conversation, with its month, first intent, surfaces and handoff.
+    config: {tags: [traffic]}
   - name: int_traffic_cells
     description: >
       All traffic, counted. One row per month, intent, set of surfaces and handoff file.
@@ -17,7 +20,7 @@ models:
 
 unit_tests:
   - name: a_repeated_id_is_one_conversation_at_its_earliest_time
-    model: int_traffic_cells
+    model: int_conversation_facts
     given:
       - input: ref('stg_conversations')
         rows:
@@ -36,4 +39,4 @@ unit_tests:
           - {conversation_id: a, source_file: two.csv}
     expect:
       rows:
-        - {month: 2026-06-01, intent: returns, surfaces: retry, handoff_file: one.csv, conversations: 1, day_bits: 1}
+        - {month: 2026-06-01, intent: returns, surfaces: retry, handoff_file: one.csv, day_of_month: 1}

@@ -1,7 +1,3 @@
-with facts as (
-    {{ conversation_facts() }}
-)
-
 select
     month,
     intent,
@@ -9,5 +5,5 @@ select
     handoff_file,
     count(*) as conversations,
     bit_or(1 << (day_of_month - 1)) as day_bits
-from facts
+from {{ ref('int_conversation_facts') }}
 group by month, intent, surfaces, handoff_file

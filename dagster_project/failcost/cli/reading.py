@@ -1,0 +1,96 @@
+"""`failcost draw` and `failcost plan`: what to read."""
+
+from datetime import datetime
+from pathlib import Path
+
+import click
+
+from failcost.cli import terminal
+from failcost.cli.options import MONTH, bring_up_to_date, workspace_argument
+from failcost.formatting import percent, plural
+
+_LARGEST_DRAW = 100_000
+
+
+@click.command()
+@click.argument("arm", type=click.Choice(["audit", "coding"]))
+@workspace_argument
+@click.option("--month", type=MONTH, required=True, metavar="YYYY-MM")
+@click.option(
+    "--size", type=click.IntRange(1, _LARGEST_DRAW), help="Reads in all. A larger size later extends the draw."
+)
+@click.option("--min-per-intent", type=click.IntRange(0), help="Coding reads that every intent gets first. Default: 2.")
+@click.option("--seed", type=click.IntRange(0), help="Default: 1. It is recorded with the draw.")
+@click.option("--format", "sheet_format", type=click.Choice(["xlsx", "csv"]), default="xlsx", show_default=True)
+def draw(
+    arm: str,
+    folder: Path,
+    month: datetime,
+    size: int | None,
+    min_per_intent: int | None,
+    seed: int | None,
+    sheet_format: str,
+) -> None:
+    """Draw a sample, record the draw, and write its worksheet.
+
+    The audit is a simple random sample of all traffic. The coding sample comes from the pool, by intent.
+    """
+    from failcost.draws.drawing import draw_sample
+    from failcost.draws.sampling import Request
+    from failcost.workspace import Workspace
+
+    if arm == "audit" and min_per_intent is not None:
+        raise click.UsageError("--min-per-intent is for the coding draw. The audit is a simple random sample.")
+    workspace = Workspace.open(folder)
+    with workspace.lock():
+        bring_up_to_date(folder, force=not workspace.build_published.exists())
+        drawn = draw_sample(workspace, Request(arm, month.date(), size, min_per_intent, seed), sheet_format)
+    record = drawn.draw
+    spread = f", over {plural(drawn.intents, 'intent')}" if arm == "coding" else ""
+    terminal.paragraph(
+        f"The {arm} draw of {record.month} has {len(record.conversation_ids):,} of "
+        f"{plural(record.population, 'conversation')}{spread} (seed {record.seed})."
+    )
+    if drawn.worksheet is None:
+        terminal.paragraph("All of them are on a sheet already. A larger --size adds more.")
+        return
+    click.echo(f"Wrote {plural(drawn.new_rows, 'row')} to {folder / drawn.worksheet.relative_to(workspace.root)}")
+    terminal.paragraph("Give every row a verdict, passes too, and every failure a mode. Then: failcost run")
+
+
+@click.command()
+@workspace_argument
+def plan(folder: Path) -> None:
+    """Say what to read next, and which decision that could settle."""
+    from failcost.draws.records import recorded_draws
+    from failcost.published import open_publication, rows
+    from failcost.workspace import Workspace
+
+    bring_up_to_date(folder)
+    with open_publication(Workspace.open(folder)) as connection:
+        months = rows(connection, "from monthly_summary order by month")
+        steps = rows(connection, "from reading_plan order by not worth_it, audit_reads + coding_reads, decision")
+    rated = [month for month in months if month.method]
+    if months and not months[-1].method:
+        terminal.heading(f"{months[-1].month:%B %Y} has no rates")
+        terminal.paragraph(f"Start with a random audit: failcost draw audit {folder} --month {months[-1].month:%Y-%m}")
+    if not rated:
+        return
+    latest = rated[-1]
+    month = f"{latest.month:%Y-%m}"
+    drawn = {(each.arm, each.month): len(each.conversation_ids) for each in recorded_draws(Workspace.open(folder))}
+    terminal.heading(f"{latest.month:%B %Y}: {plural(len(steps), 'open decision')}")
+    for step in steps:
+        chance = step.chance_of_settling
+        odds = (
+            "" if chance is None else f" The rates may move, so the chance is about {percent(round(chance * 20) / 20)}."
+        )
+        terminal.paragraph(f"{step.decision}: {step.reason}{odds}", indent="    ")
+        # A draw gives conversations, and a plan for a sheet of failures counts failures.
+        coding_reads = step.coding_reads if latest.coding_sheet == "all_reads" else 0
+        for arm, more in (("audit", step.audit_reads), ("coding", coding_reads)):
+            if more:
+                size = drawn.get((arm, month), 0) + more
+                click.echo(f"    failcost draw {arm} {folder} --month {month} --size {size}")
+    if not steps:
+        terminal.paragraph("More reading would change no rank, constraint or payback.")
