@@ -242,3 +242,15 @@ def test_a_router_that_is_always_wrong_is_told_to_hand_off():
     sentences = decision_sentences(next(tables["decision"].itertuples()))
     assert sentences[1].startswith("Hand every message to a person")
     assert sentences[2] == "Against the 95% accuracy target (threshold never), it costs the same."
+
+
+def test_many_intents_with_rare_and_common_words_are_compared_exactly():
+    words = np.random.default_rng(0).zipf(1.3, (120, 6))
+    texts = [" ".join(f"w{word}" for word in row) for row in words]
+    pairs = study(examples=pd.DataFrame({"intent": range(120), "text": texts}))["similar_intents"]
+    cosines = sum(
+        cosine_similarity(TfidfVectorizer(analyzer=kind, ngram_range=lengths, sublinear_tf=True).fit_transform(texts))
+        for kind, lengths in (("word", (1, 2)), ("char_wb", (2, 5)))
+    )
+    expected = cosines[pairs["intent"].astype(int), pairs["other_intent"].astype(int)] / 2
+    assert pairs["similarity"].to_numpy() == pytest.approx(expected)

@@ -53,3 +53,10 @@ def test_settings_that_tie_on_every_message_differ_by_exactly_nothing():
     everyone, nobody = np.ones(30, bool), np.zeros(30, bool)
     band = Scores([(everyone, np.zeros(30, int)), (nobody, np.full(30, 3))], 10, Resampling()).difference(0, 1, 10 / 3)
     assert (band.point, band.low, band.high) == (0, 0, 0)
+
+
+def test_large_severities_lose_no_precision():
+    nobody = np.zeros(50, bool)
+    scores = Scores([(nobody, np.full(50, 10**6 + 1)), (nobody, np.full(50, 10**6))], 1, Resampling())
+    band = scores.difference(0, 1, 1)
+    assert (band.point, band.low, band.high) == (1000, 1000, 1000)

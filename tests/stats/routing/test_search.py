@@ -1,3 +1,4 @@
+import doctest
 from fractions import Fraction
 from math import inf, isnan, nan
 
@@ -7,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from failcost.stats.routing import PRICES, Outcomes, accuracy_threshold, best_thresholds, break_even_price
+from tests.support import REPOSITORY
 
 STEPS = [step / 100 for step in range(101)]
 
@@ -121,3 +123,8 @@ def test_accuracy_targets_break_even_at_the_published_price():
     assert break_even_price(loose, strict) == break_even_price(strict, loose) == pytest.approx(5.37, abs=0.005)
     assert break_even_price(loose, loose) is None
     assert break_even_price(loose, Outcomes(wrong=110, handed_off=300)) is None
+
+
+def test_the_manual_runs():
+    results = doctest.testfile(str(REPOSITORY / "docs" / "routing.md"), module_relative=False)
+    assert results.attempted and not results.failed

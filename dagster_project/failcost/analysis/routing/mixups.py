@@ -12,7 +12,8 @@ from failcost.stats.bands import Floats, Ints, ratio
 from failcost.warehouse import Connection
 
 MAX_SIMILAR_PAIRS = 100_000
-_INTENTS_AT_ONCE = 128
+_BLOCK = 1024
+_COMMON_SHARE = 0.04  # of intents; for n-grams in more of them, a dense product beats a sparse one
 
 
 def _confusions(study: Study, system: int) -> tuple[Ints, Ints, Ints]:
@@ -58,6 +59,18 @@ class SimilarPairs:
     similarity: Floats
 
 
+def _products(vectors: "sparse.csc_array[np.float64]") -> Floats:
+    """Each row times each other row."""
+    size = vectors.shape[0]
+    is_common = np.diff(vectors.indptr) > _COMMON_SHARE * size
+    common, rare = vectors[:, is_common], vectors[:, ~is_common].tocsr()
+    products = np.vstack([(rare[start : start + _BLOCK] @ rare.T).toarray() for start in range(0, size, _BLOCK)])
+    for start in range(0, common.shape[1], _BLOCK):
+        block = common[:, start : start + _BLOCK].toarray()
+        products += block @ block.T
+    return products
+
+
 def similar_pairs(connection: Connection) -> SimilarPairs | None:
     """By the cosine of the intents' mean TF-IDF vectors. None without examples of two intents."""
     examples = connection.execute(
@@ -75,10 +88,7 @@ def similar_pairs(connection: Connection) -> SimilarPairs | None:
         vectorizer = TfidfVectorizer(analyzer=analyzer, ngram_range=lengths, sublinear_tf=True)
         if any(map(vectorizer.build_analyzer(), examples["text"])):  # emoji alone make no word
             sums.append(members @ vectorizer.fit_transform(examples["text"]))
-    means = sparse.csr_array(normalize(sparse.hstack(sums)))
-    transposed = means.T.tocsr()
-    blocks = range(0, len(codes), _INTENTS_AT_ONCE)
-    cosines = np.vstack([(means[start : start + _INTENTS_AT_ONCE] @ transposed).toarray() for start in blocks])
+    cosines = _products(sparse.csc_array(normalize(sparse.hstack(sums))))
     one, other = np.triu_indices(len(codes), 1)
     similarity = np.round(cosines[one, other], 12)
     top = np.argsort(-similarity, kind="stable")[:MAX_SIMILAR_PAIRS]

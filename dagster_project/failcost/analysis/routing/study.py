@@ -95,7 +95,9 @@ class Study:
                 fixed = [[Setting(system, scenario, threshold)] for threshold in targets]
                 for policy, settings in enumerate([priced, *fixed, expected]):
                     index[policy, system, scenario] = [distinct.setdefault(each, len(distinct)) for each in settings]
-        return list(distinct), index
+        # Scoring costs what changes between neighbours, so thresholds run up one scenario and down the next.
+        ordered = sorted(distinct, key=lambda s: (s.system, s.scenario, s.threshold * (-1) ** s.scenario))
+        return ordered, np.argsort([distinct[each] for each in ordered])[index]
 
     @property
     def settings(self) -> list[Setting]:

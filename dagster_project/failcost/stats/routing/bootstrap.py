@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
 from failcost.stats.bands import Band, Bools, Floats, Ints, ratio
 
 _DRAWN_CELLS = 2**23  # bounds the memory that the resamples' counts take
+_RESAMPLES_AT_ONCE = 64
 _ROWS_SORTED = 32
 _MULTINOMIAL_COST = 10  # drawing one group's count takes about as long as drawing this many messages
 
@@ -22,19 +24,20 @@ class Resampling:
     confidence: float = 0.95
 
 
-def _resampled_counts(sizes: Ints, resamples: int, generator: np.random.Generator) -> Iterator[Floats]:
+def _resampled_counts(sizes: Ints, resamples: int, generator: np.random.Generator) -> Iterator[Ints]:
     """How often each group of messages is drawn: groups by resamples, a block at a time."""
     messages, groups = int(sizes.sum()), len(sizes)
-    group_of = np.repeat(np.arange(groups), sizes)
-    step = min(128, max(8, _DRAWN_CELLS // groups))
+    by_group = groups * _MULTINOMIAL_COST < messages
+    step = min(_RESAMPLES_AT_ONCE, max(4, _DRAWN_CELLS // (groups if by_group else messages)))
+    first_cell = np.repeat(np.arange(groups) * step, sizes)
     for start in range(0, resamples, step):
         block = min(step, resamples - start)
-        if groups * _MULTINOMIAL_COST < messages:
-            counts = generator.multinomial(messages, sizes / messages, block)
+        if by_group:
+            yield generator.multinomial(messages, sizes / messages, block).T
         else:
-            draws = (group_of[generator.integers(messages, size=messages)] for _ in range(block))
-            counts = np.array([np.bincount(drawn, minlength=groups) for drawn in draws])
-        yield np.ascontiguousarray(counts.T, float)
+            cells = first_cell.take(generator.integers(messages, size=(block, messages)))
+            cells += np.arange(block)[:, None]
+            yield np.bincount(cells.ravel(), minlength=groups * step).reshape(groups, step)[:, :block]
 
 
 class Scores:
@@ -47,13 +50,14 @@ class Scores:
     def __init__(self, outcomes: Iterable[tuple[Bools, Ints]], scale: int, resampling: Resampling) -> None:
         self.scale, self.resampling = scale, resampling
         columns, changes = [], []
-        previous = None
+        previous, self._most_units = None, 1
         for outcome in outcomes:
             previous = previous or (np.zeros_like(outcome[0]), np.zeros_like(outcome[1]))
             for now, before in zip(outcome, previous, strict=True):
                 changed = np.flatnonzero(now != before)
                 columns.append(changed.astype(np.int32))
                 changes.append(np.subtract(now[changed], before[changed], dtype=np.int64))
+            self._most_units = max(self._most_units, int(outcome[1].max()))
             previous, self.messages = outcome, len(outcome[0])
         starts = np.cumsum([0, *map(len, columns)])
         self._changes = sparse.csr_array(
@@ -62,15 +66,21 @@ class Scores:
         self.handed_off, self.units = self._changes.sum(axis=1).reshape(-1, 2).cumsum(axis=0).T
 
     @cached_property
-    def _resampled(self) -> Floats:
+    def _resampled(self) -> NDArray[Any]:
         """Settings by (hand-offs, units) by resamples."""
         generator = np.random.default_rng(self.resampling.seed)
         # Messages that every setting treats alike share a 64-bit hash, and are drawn as one group.
         salt = generator.integers(-(2**63), 2**63, self._changes.shape[0])
         _, members, sizes = np.unique(self._changes.T @ salt, return_index=True, return_counts=True)
-        changes = self._changes.tocsc()[:, members].astype(float)
-        blocks = [changes @ counts for counts in _resampled_counts(sizes, self.resampling.resamples, generator)]
-        totals = np.hstack(blocks).reshape(len(self.units), 2, -1)
+        changes = self._changes.tocsc()[:, members]
+        # Single precision is twice as fast, and holds whole numbers exactly up to 2**24.
+        kind = np.float32 if self._most_units * self.messages <= 2**24 else np.float64
+        changes = changes.astype(kind)
+        totals, done = np.empty((len(self.units), 2, self.resampling.resamples), kind), 0
+        for counts in _resampled_counts(sizes, self.resampling.resamples, generator):
+            block = counts.shape[1]
+            totals[..., done : done + block] = (changes @ counts.astype(kind, order="C")).reshape(-1, 2, block)
+            done += block
         for setting in range(1, len(totals)):
             totals[setting] += totals[setting - 1]
         return totals
@@ -112,13 +122,15 @@ class Scores:
             rows = unlike[start : start + _ROWS_SORTED]
             gaps = self._resampled[first[rows]]
             gaps -= self._resampled[second[rows]]
-            ends[rows] = self._ends(gaps[:, 0] + gaps[:, 1] * (distinct_prices[at[rows], None] / self.scale))
+            extra = gaps[:, 1] * (distinct_prices[at[rows], None] / self.scale)
+            extra += gaps[:, 0]
+            ends[rows] = self._ends(extra)
         ends = (np.round(ends, 7) * 1000 / self.messages)[inverse]
         return Band.of(point, np.minimum(ends[..., 0], point), np.maximum(ends[..., 1], point))
 
     def break_even_ends(self, looser: int, stricter: int) -> tuple[float, float]:
         """The band of the price above which `stricter` is cheaper. It may reach 0 or infinity."""
-        handed_off, units = self._resampled[stricter] - self._resampled[looser]
+        handed_off, units = (self._resampled[stricter] - self._resampled[looser]).astype(float)
         prices = np.where(units < 0, ratio(handed_off * self.scale, -units), np.inf)
         low, high = self._ends(np.maximum(prices, 0))
         return float(low), float(high)
