@@ -56,7 +56,7 @@ def estimate_modes(
     >>> rates = estimate_modes(reads, pd.DataFrame({"conversations": [60_000], "flagged": [4_000]}))
     >>> rates[["mode", "occurrences", "occurrences_low", "occurrences_high", "basis"]].round()
              mode  occurrences  occurrences_low  occurrences_high     basis
-    0  wrong_size       1170.0            612.0            2761.0  estimate
+    0  wrong_size       1170.0            565.0            2761.0  estimate
     """
     for name in ("month", "intent"):
         _require((name in reads) == (name in traffic), f"give {name} in both reads and traffic, or in neither")

@@ -29,4 +29,3 @@ class PooledEventLog(ConsolidatedSqliteEventLogStorage):
 
     def dispose(self) -> None:
         self._engine.dispose()
-        super().dispose()

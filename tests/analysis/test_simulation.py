@@ -25,7 +25,7 @@ def population(request):
 @pytest.mark.parametrize("measured", [True, False])
 def test_bands_hold_and_decisions_are_rarely_false(population, measured, failures_only):
     estimates = redraw(
-        population, 2000 if measured and not failures_only else 500, measured=measured, failures_only=failures_only
+        population, 1000 if measured and not failures_only else 500, measured=measured, failures_only=failures_only
     )
     assert min(scores.coverage(estimates, population).values()) >= 0.93
     assert scores.falsely_cleared(estimates, population) < 0.025

@@ -60,7 +60,7 @@ def test_a_measured_month_is_caught_plus_missed_with_the_methods_band(edges):
         size = reads / (1 - reads / population)
         p, z = cases / reads, stats.norm.ppf(0.975)
         low, high = sorted(np.roots([1 + z**2 / size, -2 * p - z**2 / size, p**2]))
-        return population * np.array([min(low, stats.beta.ppf(0.05, p * size, size - p * size + 1)), p, high])
+        return population * np.array([min(low, stats.beta.ppf(0.025, p * size, size - p * size + 1)), p, high])
 
     parts = np.array([guarded(20, 100, 200), guarded(2, 180, 1800)])
     point = parts[:, 1].sum()

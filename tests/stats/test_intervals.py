@@ -50,7 +50,7 @@ def test_an_audit_larger_than_the_traffic_is_refused():
 @given(counts)
 def test_the_guarded_low_end_is_the_lower_of_wilson_and_the_exact_bound(count):
     cases, reads = count
-    exact = stats.binomtest(cases, reads, alternative="greater").proportion_ci(method="exact").low
+    exact = stats.binomtest(cases, reads).proportion_ci(method="exact").low
     band = guarded_wilson(np.array([cases / reads]), np.array([float(reads)]), 0.95)
     assert band.low[0] == approx(min(exact, wilson(cases, reads).low), abs=1e-9)
 

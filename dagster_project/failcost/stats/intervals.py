@@ -43,7 +43,7 @@ def wilson_at(fraction: Floats, size: Floats, confidence: float) -> Band:
 
 
 def guarded_wilson(fraction: Floats, size: Floats, confidence: float) -> Band:
-    """Wilson's interval, with the exact one-sided bound as its low end where that is lower.
+    """Wilson's interval, with Clopper and Pearson's exact bound as its low end where that is lower.
 
     Plain Wilson covers only about 90% at one to three cases (Brown, Cai and DasGupta 2001).
     """
@@ -52,7 +52,7 @@ def guarded_wilson(fraction: Floats, size: Floats, confidence: float) -> Band:
     sampled = (band.point > 0) & (n > 0) & np.isfinite(n)
     k = band.point[sampled] * n[sampled]
     low = band.low.copy()
-    low[sampled] = np.fmin(low[sampled], special.betaincinv(k, n[sampled] - k + 1, 1 - confidence))
+    low[sampled] = np.fmin(low[sampled], special.betaincinv(k, n[sampled] - k + 1, (1 - confidence) / 2))
     return Band.of(band.point, low, band.high)
 
 
