@@ -25,12 +25,14 @@ def run(
     *,
     force: bool = False,
     verbose: bool = False,
+    engine: str | None = None,
+    spark_master: str | None = None,
     say: Callable[[str], None] = lambda line: None,
     start_helper: Callable[[], AbstractContextManager[Executor | None]] = nullcontext,
 ) -> bool:
     """Bring every month up to date and publish. Returns False when there was nothing new.
 
-    Raises FailcostError, with nothing changed, on bad input.
+    `engine` and `spark_master` default to the settings. Raises FailcostError, with nothing changed, on bad input.
     """
     workspace = Workspace.open(folder)
     with workspace.lock():
@@ -45,7 +47,15 @@ def run(
             from failcost.assets.build import RunOptions
             from failcost.definitions import JOB, build_definitions
 
-            job = build_definitions(workspace.root, RunOptions(say, verbose, helper)).resolve_job_def(JOB)
+            options = RunOptions(
+                say=say,
+                verbose=verbose,
+                helper=helper,
+                engine=engine or workspace.settings.engine,
+                spark_master=spark_master,
+                force=force,
+            )
+            job = build_definitions(workspace.root, options).resolve_job_def(JOB)
             logging = {"loggers": {"console": {"config": {"log_level": "DEBUG" if verbose else "CRITICAL"}}}}
             with dg.DagsterInstance.from_config(str(dagster_home(workspace))) as instance:
                 result = job.execute_in_process(run_config=logging, instance=instance)

@@ -26,6 +26,9 @@ class RunOptions:
     say: Callable[[str], None] = lambda line: None
     verbose: bool = False
     helper: Executor | None = None
+    engine: str | None = None  # None means the setting, as it does for spark_master
+    spark_master: str | None = None
+    force: bool = False
 
 
 @dataclass(frozen=True)

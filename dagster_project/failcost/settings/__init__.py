@@ -34,11 +34,17 @@ class Resources(Section):
     memory_limit_gb: float | None = Field(None, ge=0.25)
 
 
+class Spark(Section):
+    master: str = "local[*]"
+    conf: dict[str, str] = {}
+
+
 class Settings(Section):
     time_zone: TimeZone = "UTC"
     currency: str = Field("USD", min_length=1, max_length=8)
     confidence: float = Field(0.95, ge=0.5, le=0.999)
     coding_sheet: Literal["all_reads", "failures_only"] | None = None
+    engine: Literal["duckdb", "spark"] = "duckdb"
     levels: dict[str, str] = {
         "1": "The user notices and carries on.",
         "3": "The user has to repeat themselves or ask a person.",
@@ -47,6 +53,7 @@ class Settings(Section):
     thresholds: Thresholds = Thresholds()
     plan: Plan = Plan()
     resources: Resources = Resources()
+    spark: Spark = Spark()
     routing: Routing = Routing()
     inputs: dict[str, InputSettings] = {}
 
