@@ -6,8 +6,11 @@ class FailcostError(Exception):
 
 
 class InputError(FailcostError):
-    """An input that cannot be used, and where in it the fault lies."""
+    """An input that cannot be used, where in it the fault lies, and the TOML that would settle it."""
 
-    def __init__(self, file: str, problem: str, *, row: int | None = None, column: str | None = None) -> None:
+    def __init__(
+        self, file: str, problem: str, *, row: int | None = None, column: str | None = None, setting: str | None = None
+    ) -> None:
         place = [file, *([f"row {row}"] if row else []), *([f"column {column}"] if column else [])]
-        super().__init__(f"{', '.join(place)}: {problem}")
+        self.problem, self.setting = f"{', '.join(place)}: {problem}", setting
+        super().__init__(self.problem + (f"\n\nIn failcost.toml:\n\n{setting}" if setting else ""))

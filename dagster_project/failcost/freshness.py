@@ -7,6 +7,7 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from failcost.bundled import bundled
+from failcost.sources.files import all_options, configured_files, files_under
 from failcost.workspace import Workspace, write_atomically
 
 
@@ -23,7 +24,8 @@ def _digest(paths: list[Path]) -> str:
 def inputs_state(workspace: Workspace) -> str:
     """A digest of everything that a run reads, failcost's own code included."""
     code = [*Path(__file__).parent.rglob("*.py"), *bundled("dbt_project").rglob("*.sql")]
-    stored = [*workspace.inputs.rglob("*"), *workspace.private.glob("draws/*"), workspace.settings_file]
+    inputs = [*files_under(workspace.inputs), *configured_files(workspace)]
+    stored = [*inputs, *workspace.private.glob("draws/*"), workspace.settings_file]
     return _digest(code + stored)
 
 
@@ -41,8 +43,9 @@ def mark_published(workspace: Workspace, state: str, day: date, last_month: date
 
 
 def is_up_to_date(workspace: Workspace) -> bool:
+    """Never with a database or a URL among the sources: only fetching tells whether it changed."""
     path = workspace.private / "published.json"
-    if not path.exists():
+    if not path.exists() or any(options.is_remote for options in all_options(workspace)):
         return False
     mark = json.loads(path.read_bytes())
     same = mark["inputs"] == inputs_state(workspace) and mark["outputs"] == _outputs_state(workspace)

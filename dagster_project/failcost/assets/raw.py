@@ -6,7 +6,10 @@ import pandas as pd
 from failcost.assets.build import BuildParam, Results
 from failcost.draws.records import recorded_draws
 from failcost.errors import FailcostError, InputError
-from failcost.formatting import plural
+from failcost.formatting import some_of
+from failcost.sources.files import stray_files
+from failcost.sources.options import check_input_settings
+from failcost.sources.remarks import remarks, size
 from failcost.sources.inputs import INPUTS
 from failcost.sources.landing import load_input
 
@@ -23,7 +26,11 @@ _DRAWS = dg.AssetKey(["raw", "draws"])
     group_name="inputs",
 )
 def raw_inputs(build: BuildParam) -> Results:
-    connection = build.warehouse.connection
+    connection, say = build.warehouse.connection, build.options.say
+    check_input_settings(build.workspace.settings)
+    if strays := stray_files(build.workspace):
+        say(f"Not read, since no input has such a name: {some_of(strays)}")
+    build.catalog.sweep()
     for name, schema in INPUTS.items():
         key = dg.AssetKey(["raw", name])
         try:
@@ -33,7 +40,7 @@ def raw_inputs(build: BuildParam) -> Results:
             raise
         rows = sum(file.rows for file in files)
         if files:
-            build.options.say(f"Read {name}: {plural(rows, 'row')} in {plural(len(files), 'file')}")
+            say("\n  ".join([f"Read {name}: {size(files)}", *remarks(schema, files)]))
         yield dg.MaterializeResult(asset_key=key, metadata={"dagster/row_count": rows, "files": len(files)})
         yield dg.AssetCheckResult(passed=True, asset_key=key, check_name=_CHECK)
 

@@ -1,18 +1,32 @@
-"""The record of which landed Parquet file holds each source file's rows."""
+"""The record of which landed Parquet file holds each source's rows."""
 
 import json
+import uuid
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from failcost.workspace import Workspace, write_atomically
+from failcost.sql import literal
+from failcost.warehouse import Connection
+from failcost.workspace import Workspace, commit_file, write_atomically
 
 
 @dataclass(frozen=True)
 class Landed:
     source: str  # relative to the workspace
-    fingerprint: str
+    file: str  # relative to the landed folder; a name is never used twice
     rows: int
     modified_at: float
+    state: str  # the source's size and times when it was read
+    how: str  # a digest of the settings that it was read with
+    first: str | None = None  # of a log whose rows all have a time, in UTC
+    last: str | None = None
+    kept: bool = False  # the source is gone, or no longer holds these rows
+    links: str | None = None  # the file of traces, spans and users that lead to its conversations
+    linked_with: str | None = None  # a digest of the links that it was read with
+    in_parts: bool = False  # label rows that each judge a part of a conversation
+    columns: dict[str, str] = field(default_factory=dict)
+    unused: list[str] = field(default_factory=list)
+    skipped: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass
@@ -21,19 +35,51 @@ class Catalog:
 
     workspace: Workspace
     inputs: dict[str, list[Landed]] = field(default_factory=dict)
+    history: dict[str, str] = field(default_factory=dict)  # tables that outlive a run, and their files
+    scratch: Path | None = None  # takes new files in place of the workspace, for a trial
 
     @classmethod
-    def load(cls, workspace: Workspace) -> "Catalog":
+    def load(cls, workspace: Workspace, scratch: Path | None = None) -> "Catalog":
         path = workspace.private / "catalog.json"
         stored = json.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
-        return cls(workspace, {name: [Landed(**entry) for entry in entries] for name, entries in stored.items()})
+        inputs = {name: [Landed(**entry) for entry in entries] for name, entries in stored.get("inputs", {}).items()}
+        return cls(workspace, inputs, stored.get("history", {}), scratch)
 
-    def parquet(self, name: str, fingerprint: str) -> Path:
-        return self.workspace.private / "landed" / name / f"{fingerprint}.parquet"
+    @property
+    def folder(self) -> Path:
+        return self.workspace.private / "landed"
+
+    def path(self, file: str) -> Path:
+        return self.scratch / file if self.scratch and (self.scratch / file).exists() else self.folder / file
+
+    def landed_files(self, name: str) -> list[tuple[Path, str]]:
+        """Each Parquet file in force for an input, with its `source_file`. A log's raw view is their union."""
+        return [(self.path(entry.file), entry.source) for entry in self.inputs.get(name, []) if entry.rows]
+
+    def store(self, connection: Connection, group: str, query: str) -> tuple[str, int]:
+        """Write a new file, which means nothing until a committed record names it. Returns its name and rows."""
+        file = f"{group}/{uuid.uuid4().hex}.parquet"
+        target = (self.scratch or self.folder) / file
+        target.parent.mkdir(parents=True, exist_ok=True)
+        staged = target.with_suffix(".partial")
+        options = "format parquet, write_bloom_filter false, use_tmp_file false"
+        try:
+            rows = connection.execute(f"copy ({query}) to {literal(staged)} ({options})").fetchall()[0][0]
+            commit_file(staged, target)
+        finally:
+            staged.unlink(missing_ok=True)
+        return file, int(rows)
+
+    def sweep(self) -> None:
+        """Delete files that the record does not name. Call it only when the record is the committed one."""
+        entries = [entry for each in self.inputs.values() for entry in each]
+        named = {*self.history.values(), *(e.file for e in entries), *(e.links for e in entries)}
+        for path in list(self.folder.glob("*/*")):
+            if path.relative_to(self.folder).as_posix() not in named:
+                path.unlink()
 
     def commit(self) -> None:
-        stored = {name: [asdict(entry) for entry in entries] for name, entries in self.inputs.items()}
-        write_atomically(self.workspace.private / "catalog.json", json.dumps(stored, indent=1))
-        needed = {self.parquet(name, e.fingerprint) for name, entries in self.inputs.items() for e in entries}
-        for path in set((self.workspace.private / "landed").glob("*/*")) - needed:
-            path.unlink()
+        inputs = {name: [asdict(entry) for entry in entries] for name, entries in self.inputs.items()}
+        record = json.dumps({"inputs": inputs, "history": self.history}, indent=1)
+        write_atomically(self.workspace.private / "catalog.json", record)
+        self.sweep()

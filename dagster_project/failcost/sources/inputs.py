@@ -1,21 +1,63 @@
 """The inputs of the monthly pipeline."""
 
+from dataclasses import replace
+
 from failcost.sources.routing_inputs import ROUTING_INPUTS
 from failcost.sources.schema import Column, Constraint, InputSchema, key, one_row_per, row_rule
 
-_ID = key("conversation_id", "id", "The conversation's id, as text.")
-_INTENT = Column("intent", "text", "What the user came for. The coding sample is weighted by it.")
-_MODE = key("mode", "name", "The failure mode's name.")
-_REVIEWER = Column("reviewer", "text", "Who read it. Each reviewer has one vote, their newest.")
-_LABELLED_AT = Column("labelled_at", "time", "When it was read. Decides which of a reviewer's rows is newest.")
-_MODES = "The failure modes found, separated by `;`."
-_VERDICT = "`pass` or `fail`. A row with neither verdict nor mode is unread."
+_ID = key(
+    "conversation_id",
+    "id",
+    "The conversation's id, as text.",
+    aliases=("session_id", "thread_id", "chat_id", "conv_id"),
+    last_resorts=("conversation",),
+)
+# A bare `id` in any other input is the message's, the flag's or the ticket's.
+_OWN_ID = replace(_ID, last_resorts=("conversation", "id"))
+_LABELLED_ID = replace(_ID, last_resorts=("conversation", "id", "trace_id"))
+_TIMES = ("timestamp", "created_at")
+_INTENT = Column("intent", "category", "What the user came for. The coding sample is weighted by it.")
+_USER = Column("user_id", "text", "Read only to link tickets by user, and stored as a hash.", landed=False)
+_MODE = key("mode", "name", "The failure mode's name.", aliases=("failure_mode",), last_resorts=("name",))
+_REVIEWER = Column(
+    "reviewer",
+    "text",
+    "Who read it. Each reviewer has one vote, their newest.",
+    aliases=("annotator", "labeller", "labeler", "rater", "coder", "reviewed_by"),
+)
+_LABELLED_AT = Column(
+    "labelled_at",
+    "time",
+    "When it was read. Decides which of a reviewer's rows is newest.",
+    aliases=("labeled_at", "reviewed_at"),
+)
+_MODES = Column(
+    "modes", "names", "The failure modes found, separated by `;` or `,`.", aliases=("mode", "failure_modes", "failure_mode")
+)
+_VERDICT = Column(
+    "verdict",
+    "verdict",
+    "`pass` or `fail`. A row with neither verdict nor mode is unread.",
+    aliases=("pass_fail", "pass_fail_assessment", "failed", "fail", "is_failure", "passed", "pass"),
+    last_resorts=("label", "result", "outcome"),
+)
 
 CONVERSATIONS = InputSchema(
     "conversations",
     "log",
     "All traffic. A repeated id is one conversation, at its earliest time.",
-    (_ID, key("started_at", "time", "When it started. Decides its month."), _INTENT),
+    (
+        _OWN_ID,
+        key(
+            "started_at",
+            "time",
+            "When it started. Decides its month.",
+            aliases=("start_time",),
+            last_resorts=(*_TIMES, "date", "time"),
+        ),
+        _INTENT,
+        _USER,
+    ),
 )
 
 MESSAGES = InputSchema(
@@ -24,10 +66,11 @@ MESSAGES = InputSchema(
     "Every message. Stands in for `conversations`, fills worksheets and feeds the built-in surfaces.",
     (
         _ID,
-        key("sent_at", "time", "When it was sent."),
+        key("sent_at", "time", "When it was sent.", aliases=_TIMES, last_resorts=("time",)),
         Column("role", "name", "`user` (or `human`, `customer`) marks the user's turns.", True, True, landed=False),
-        Column("text", "text", "What was said. It is never stored.", required=True, landed=False),
+        Column("text", "text", "What was said. It is never stored.", True, landed=False, aliases=("content", "body")),
         _INTENT,
+        _USER,
     ),
 )
 
@@ -35,37 +78,58 @@ FLAGS = InputSchema(
     "flags",
     "log",
     "Automatic nominations. A conversation with any flag is in the pool.",
-    (_ID, key("surface", "name", "What nominated it, such as `thumbs_down`.")),
+    (
+        _ID,
+        Column(
+            "surface",
+            "name",
+            "What nominated it, such as `thumbs_down`. Without it, the `surface` setting or the file's name.",
+            filled=True,
+            last_resorts=("name",),
+        ),
+        Column(
+            "flagged",
+            "boolean",
+            "Only rows on which it is true are flags.",
+            landed=False,
+            aliases=("flag", "is_flagged", "fired", "triggered", "failed"),
+        ),
+        Column(
+            "score",
+            "text",
+            "A judge's score or label. `cutoffs` says which are flags.",
+            landed=False,
+            aliases=("rating", "verdict"),
+            last_resorts=("value", "label"),
+        ),
+        Column("flagged_at", "time", "When it was raised. Used only for retention.", aliases=_TIMES),
+    ),
 )
 
 HANDOFFS = InputSchema(
-    "handoffs", "log", "Conversations that reached a person. Several tickets for one are one handoff.", (_ID,)
+    "handoffs",
+    "log",
+    "Conversations that reached a person. Several tickets for one are one handoff.",
+    (
+        _ID,
+        Column("created_at", "time", "When the ticket was opened. Used for retention and links by user."),
+        Column("handed_off", "boolean", "Only rows on which it is true count.", landed=False, aliases=("escalated",)),
+        Column("tags", "text", "Read only to link tickets by tag.", landed=False, aliases=("tag",)),
+    ),
 )
 
 AUDIT = InputSchema(
     "audit",
     "label",
     "Verdicts on a simple random sample of all traffic.",
-    (
-        _ID,
-        Column("verdict", "verdict", _VERDICT, required=True),
-        Column("modes", "names", _MODES),
-        _REVIEWER,
-        _LABELLED_AT,
-    ),
+    (_LABELLED_ID, replace(_VERDICT, required=True), _MODES, _REVIEWER, _LABELLED_AT),
 )
 
 CODING = InputSchema(
     "coding",
     "label",
     "Failure modes found in a sample of the pool.",
-    (
-        _ID,
-        Column("modes", "names", _MODES, required=True),
-        Column("verdict", "verdict", _VERDICT),
-        _REVIEWER,
-        _LABELLED_AT,
-    ),
+    (_LABELLED_ID, replace(_MODES, required=True), _VERDICT, _REVIEWER, _LABELLED_AT),
 )
 
 MODES = InputSchema(
@@ -132,6 +196,7 @@ COSTS = InputSchema(
         Column("valid_from", "date", "The first day on which this row is in force."),
     ),
     (one_row_per("costs", "mode", "valid_from"), *_price_rules("per_occurrence"), *_price_rules("per_handoff")),
+    needs_one_of=("per_occurrence", "per_handoff"),
 )
 
 ADJUSTMENTS = InputSchema(
@@ -141,7 +206,10 @@ ADJUSTMENTS = InputSchema(
     (_MODE, key("amount", "amount", "One loss.")),
 )
 
+TRAFFIC = (CONVERSATIONS, MESSAGES)
+
+# In loading order: other inputs are dated by the traffic, and label sheets are read with the known modes.
 INPUTS = {
     s.name: s
-    for s in (CONVERSATIONS, MESSAGES, FLAGS, HANDOFFS, AUDIT, CODING, MODES, COSTS, ADJUSTMENTS, *ROUTING_INPUTS)
+    for s in (CONVERSATIONS, MESSAGES, FLAGS, HANDOFFS, MODES, COSTS, ADJUSTMENTS, AUDIT, CODING, *ROUTING_INPUTS)
 }

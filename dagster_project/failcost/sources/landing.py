@@ -1,51 +1,147 @@
-"""Lands each source file once, and presents an input's landed files as the view `raw.<input>`."""
+"""Lands each source once, as immutable Parquet with no conversation text. An unchanged file costs a stat."""
 
-import glob
 import hashlib
-from pathlib import Path
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime, timedelta
 
 from failcost.errors import InputError
+from failcost.sources import retention
 from failcost.sources.catalog import Catalog, Landed
-from failcost.sources.files import display_name, input_files
-from failcost.sources.reader import convert, landed_columns
+from failcost.sources.context import NO_LINKS, Context
+from failcost.sources.files import files_at, sources_of
+from failcost.sources.formats.grid import drop_scratch_tables
+from failcost.sources.formats.parquet import read_parquet
+from failcost.sources.inputs import MESSAGES, TRAFFIC
+from failcost.sources.pieces import Pieces
+from failcost.sources.reader import Reading, read
 from failcost.sources.schema import InputSchema
-from failcost.sql import literal
+from failcost.sources.source import Source
+from failcost.sources.surfaces import with_surfaces
+from failcost.sources.views import check_constraints, create_view, landed_columns
 from failcost.warehouse import Connection
-from failcost.workspace import commit_file
+from failcost.workspace import Workspace
+
+# Raise it when reading gives other rows than it did, so that files which are still there are read again.
+READER_VERSION = 1
 
 
-def _land(connection: Connection, catalog: Catalog, schema: InputSchema, path: Path) -> Landed:
-    workspace, status = catalog.workspace, path.stat()
-    source = display_name(workspace, path)
-    how = workspace.settings.time_zone, workspace.settings.input(schema.name).model_dump_json()
-    identity = source, status.st_size, status.st_mtime_ns, status.st_ctime_ns, how
-    fingerprint = hashlib.sha256(repr(identity).encode()).hexdigest()[:24]
-    for entry in catalog.inputs.get(schema.name, []):
-        if entry.fingerprint == fingerprint:
-            return entry
-    staged, target = workspace.build / "landing.parquet", catalog.parquet(schema.name, fingerprint)
-    rows = convert(connection, path, source, schema, workspace.settings, staged)
-    target.parent.mkdir(parents=True, exist_ok=True)
-    commit_file(staged, target)
-    return Landed(source, fingerprint, rows, status.st_mtime)
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
 
 
-def _create_view(connection: Connection, catalog: Catalog, schema: InputSchema) -> None:
-    typed = [*landed_columns(schema), ("source_file", "varchar"), ("source_modified_at", "timestamp")]
-    parts = [f"select {', '.join(f'null::{kind} as {name}' for name, kind in typed)} where false"]
-    for entry in catalog.inputs[schema.name]:
-        file = literal(glob.escape(str(catalog.parquet(schema.name, entry.fingerprint))))
-        origin = f"{literal(entry.source)}, make_timestamp({int(entry.modified_at * 1e6)})"
-        parts.append(f"select *, {origin} from read_parquet({file}, hive_partitioning = false)")
-    connection.execute(f"create schema if not exists raw; create view raw.{schema.name} as {' union all '.join(parts)}")
+def _known_modes(connection: Connection) -> tuple[str, ...]:
+    names = """
+        select unnest(list_append(aliases, mode)) from raw.modes
+        union select mode from raw.costs union select mode from raw.adjustments order by 1
+    """
+    return tuple(name for (name,) in connection.execute(names).fetchall())
 
 
-def load_input(connection: Connection, catalog: Catalog, schema: InputSchema) -> list[Landed]:
-    """Bring `raw.<input>` up to date. An absent input is an empty table."""
-    files = input_files(catalog.workspace, schema.name)
-    catalog.inputs[schema.name] = [_land(connection, catalog, schema, path) for path in files]
-    _create_view(connection, catalog, schema)
-    for constraint in schema.constraints if files else ():
-        for file, row, problem in connection.execute(f"from ({constraint.violations}) order by all limit 1").fetchall():
-            raise InputError(file, problem, row=row, column=constraint.column)
+def _how(context: Context, source: Source) -> str:
+    settings, schema = context.settings, source.schema
+    options = source.options.model_dump(exclude_defaults=True, exclude={"path", "sources", "url", "database", "query"})
+    currency = any(column.kind == "amount" for column in schema.columns) and settings.currency
+    users = schema in TRAFFIC and context.links_users
+    return _digest(READER_VERSION, landed_columns(schema), options, settings.time_zone, currency, users, context.known_modes)
+
+
+def _traffic_links(catalog: Catalog) -> list[Landed]:
+    return [entry for schema in TRAFFIC for entry in catalog.inputs.get(schema.name, []) if entry.links]
+
+
+def _linked_with(catalog: Catalog, source: Source, entry: Landed) -> str | None:
+    """A digest of the links that can bear on these rows. Traffic that starts after them cannot."""
+    if source.schema in TRAFFIC or not (source.options.format or source.options.link):
+        return None
+    until = entry.last and (datetime.fromisoformat(entry.last) + timedelta(days=1)).isoformat()
+    return _digest([e.links for e in _traffic_links(catalog) if not (until and e.first and e.first > until)])
+
+
+def _state(source: Source) -> tuple[str, float]:
+    """Its size and modification time come first: a rename keeps them."""
+    if not source.path:
+        return _digest(time.time_ns()), time.time()
+    status = source.path.stat()
+    return f"{status.st_size}:{status.st_mtime_ns} {status.st_ctime_ns}", status.st_mtime
+
+
+def _land(context: Context, pieces: Pieces, source: Source) -> Landed:
+    connection, catalog, schema = context.connection, pieces.catalog, source.schema
+    state, modified_at = _state(source)
+
+    def write(reading: Reading) -> Landed:
+        rows = reading.rows
+        if schema is MESSAGES:
+            rows = f"select {', '.join(name for name, _ in landed_columns(schema))} from ({with_surfaces(rows)})"
+        file, count = catalog.store(connection, schema.name, rows)
+        entry = Landed(source.name, file, count, modified_at, state, _how(context, source))
+        skipped = {why: connection.execute(query).fetchall()[0][0] for why, query in reading.skipped}
+        parts = f"select count(part) > 0 from {read_parquet([catalog.path(file)])}"
+        return replace(
+            pieces.with_span(entry),
+            links=catalog.store(connection, "links", reading.links)[0] if reading.links else None,
+            in_parts=schema.role == "label" and connection.execute(parts).fetchall()[0][0],
+            columns=reading.columns,
+            unused=reading.unused,
+            skipped={why: rows for why, rows in skipped.items() if rows},
+        )
+
+    try:
+        entry = read(context, source, write)
+    finally:
+        drop_scratch_tables(connection)
+    return replace(entry, linked_with=_linked_with(catalog, source, entry))
+
+
+def _refuse(error: InputError) -> None:
+    raise error
+
+
+def _refuse_empty_paths(workspace: Workspace, schema: InputSchema) -> None:
+    own = workspace.settings.input(schema.name)
+    for options in (own, *own.sources):
+        if options.path and not files_at(workspace, options.path):
+            raise InputError("failcost.toml", f"inputs.{schema.name}: there is no file at path {options.path!r}.")
+
+
+def load_input(
+    connection: Connection, catalog: Catalog, schema: InputSchema, on_fault: Callable[[InputError], None] = _refuse
+) -> list[Landed]:
+    """Bring `raw.<input>` up to date. Inputs load in the order of INPUTS, and a source at fault stays as it was."""
+    workspace, stored = catalog.workspace, catalog.inputs.get(schema.name, [])
+    links = [catalog.path(entry.links) for entry in _traffic_links(catalog) if entry.links]
+    modes = _known_modes(connection) if schema.role == "label" else ()
+    context = Context(connection, workspace.settings, modes, read_parquet(links) if links else NO_LINKS)
+    pieces = Pieces(connection, catalog, schema)
+    if not stored:  # later on, a folder of logs may well be empty
+        _refuse_empty_paths(workspace, schema)
+
+    before, now = {entry.source: entry for entry in stored if not entry.kept}, []
+    for source in sources_of(workspace, schema):
+        entry = before.get(source.name)
+        as_it_is = entry and (_state(source)[0], _how(context, source), _linked_with(catalog, source, entry))
+        if not entry or as_it_is != (entry.state, entry.how, entry.linked_with) or not catalog.path(entry.file).exists():
+            try:
+                entry = _land(context, pieces, source)
+            except InputError as error:
+                on_fault(error)
+        now += [entry] if entry else []
+
+    catalog.inputs[schema.name] = retention.settle(pieces, stored, now)
+    drop_scratch_tables(connection)
+    create_view(connection, catalog, schema)
+    if now:
+        check_constraints(connection, schema)
     return catalog.inputs[schema.name]
+
+
+def checked_rows(connection: Connection, workspace: Workspace, source: Source) -> str:
+    """SQL for a source's checked, typed rows, with a message's `role` and `text`. It holds for `connection` only."""
+
+    def run_through(reading: Reading) -> str:
+        connection.execute(f"select count(*) from ({reading.rows})").fetchall()
+        return reading.rows
+
+    return read(Context(connection, workspace.settings), source, run_through)

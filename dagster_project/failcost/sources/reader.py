@@ -1,88 +1,162 @@
-"""Checks a file against its input's schema and writes it as typed Parquet, in one pass."""
+"""Turns a source into checked, typed rows, or into an error that names the cell."""
 
+import gzip
 import re
-from pathlib import Path
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import duckdb
 
 from failcost.errors import InputError
-from failcost.settings import Settings
-from failcost.sources.inputs import MESSAGES
-from failcost.sources.kinds import KINDS, expected
+from failcost.sources import checking
+from failcost.sources.context import Context
+from failcost.sources.exports import shape
+from failcost.sources.exports.shaped import Shaped
+from failcost.sources.formats.opening import Care, open_file
+from failcost.sources.formats.limits import MAX_CELL_BYTES, MAX_DOCUMENT_BYTES, MB
+from failcost.sources.formats.table import TextTable
+from failcost.sources.kinds import KINDS, Conventions
+from failcost.sources.layouts import layout_of
+from failcost.sources.layouts.columns import Layout, spare_cells
+from failcost.sources.layouts.labels import PART
+from failcost.sources.layouts.tickets import user_key
 from failcost.sources.schema import Column, InputSchema
-from failcost.sources.surfaces import SURFACE_COLUMN, with_surfaces
-from failcost.sources.tables import TextTable, open_table
-from failcost.sql import literal
-from failcost.warehouse import Connection
+from failcost.sources.source import Source
 
-_BAD_CELL = "failcost: bad cell"
+T = TypeVar("T")
 
-
-def landed_columns(schema: InputSchema) -> list[tuple[str, str]]:
-    """Names and SQL types of what is stored of an input."""
-    columns = [(c.name, KINDS[c.kind].sql_type) for c in schema.columns if c.landed]
-    if schema is MESSAGES:
-        columns.append(SURFACE_COLUMN)
-    return columns if schema.role == "log" else [*columns, ("source_row", "bigint")]
+_SMALL_BYTES = 4 * MB  # Python's reader takes this in a moment, and numbers rows as an editor does
+_AFFORDABLE_BYTES = 100 * MB
+_WORKSHEET = ("conversation_id", "verdict", "modes", "mode_2", "mode_3", "transcript")
+_UNREADABLE = (duckdb.InvalidInputException, duckdb.ConversionException, duckdb.IOException, UnicodeError)
 
 
-def _plain(header: str) -> str:
-    return re.sub(r"[\W_]+", "_", header.lower()).strip("_")
+@dataclass(frozen=True)
+class Reading:
+    rows: str  # SQL; running it raises at a bad cell
+    links: str | None
+    columns: dict[str, str]  # the input's column -> where it came from
+    unused: list[str]
+    skipped: list[tuple[str, str]]  # why, and SQL that counts those rows
 
 
-def _parsed(table: TextTable, schema: InputSchema, settings: Settings, shown: str, numbered: bool) -> str:
-    """SQL with each column's text and value, less rows that are wholly blank."""
-    options = settings.input(schema.name)
-    cells = {_plain(header): sql for header, sql in table.cells.items()}
-    texts, values = [], []
-    for column in schema.columns:
-        cell = cells.get(_plain(options.columns.get(column.name, column.name)))
-        if cell is None and (column.required or column.name in options.columns):
-            problem = f"the column is missing. The file has: {', '.join(table.cells)}."
-            raise InputError(shown, problem, row=1, column=options.columns.get(column.name, column.name))
-        texts.append(f"nullif(trim({cell or 'null::varchar'}), '') as {column.name}_text")
-        value = KINDS[column.kind].parse(f"{column.name}_text", column, options.time_zone or settings.time_zone)
-        values.append(f"{value} as {column.name}")
-    if numbered:
-        texts.append(f"row_number() over () + {table.first_row - 1} as source_row")
-    anything = ", ".join(f"{column.name}_text" for column in schema.columns)
-    return (
-        f"select *, {', '.join(values)} from (select {', '.join(texts)} from {table.relation}) "
-        f"where coalesce({anything}) is not null"
+@dataclass(frozen=True)
+class _Sheet:
+    shaped: Shaped
+    layout: Layout
+    conventions: Conventions
+
+
+def read_columns(schema: InputSchema) -> list[Column]:
+    """What a reading yields: the stored columns, and a message's role and text."""
+    columns = [column for column in schema.columns if column.landed or column.required]
+    return [*columns, PART] if schema.role == "label" else columns
+
+
+def _sheet(context: Context, source: Source, table: TextTable) -> _Sheet:
+    options, settings = source.options, context.settings
+    if source.schema.role == "label" and all(table.named(header) for header in _WORKSHEET):
+        # A drawn worksheet lies among the team's own files, whose settings do not describe it.
+        options = options.model_copy(update={"format": None, "columns": {}, "keep": {}, "drop": {}})
+    name = f"{source.name}, sheet {table.sheet}" if table.sheet else source.name
+    shaped = shape(context, replace(source, name=name, options=options), table)
+    zone = shaped.source.options.time_zone or settings.time_zone
+    conventions = Conventions(zone, settings.currency, options.date_order, options.decimal or table.decimal)
+    return _Sheet(shaped, layout_of(context, shaped.source, shaped.table), conventions)
+
+
+def _reading(context: Context, schema: InputSchema, sheets: Sequence[_Sheet]) -> Reading:
+    columns = read_columns(schema)
+    numbered = schema.role != "log"
+    names = ", ".join([*(column.name for column in columns), *["source_row"] * numbered])
+    nothing = [f"null::{KINDS[c.kind].sql_type} as {c.name}" for c in columns] + ["0::bigint as source_row"] * numbered
+    parts, links, unused, skipped = [], [], [], []
+    understood: dict[str, str] = {}
+    for sheet in sheets:
+        shaped, layout = sheet.shaped, sheet.layout
+        rows = layout.finish(checking.checked(shaped.source, layout, sheet.conventions))
+        if shaped.names_traces:
+            traces = f"(select key, min(conversation_id) as linked from {context.links} group by key)"
+            linked = "coalesce(linked, conversation_id) as conversation_id"
+            rows = f"select * replace ({linked}) from ({rows}) left join {traces} on key = lower(conversation_id)"
+        parts.append(f"select {names} from ({rows})")
+        found = {each.column.name: each.cell.header for each in layout.fields if each.cell}
+        if "user_id" in found:
+            links.append(f"select {user_key('user_id')} as key, conversation_id, {schema.time_column} as seen_at from ({rows}) where user_id is not null")
+        links += [shaped.links] if shaped.links else []
+        understood |= found | layout.understood | (shaped.understood or {})
+        unused += [cell.header for cell in spare_cells(shaped.source, layout.table, layout.fields)]
+        skipped += layout.table.skipped.items()
+    return Reading(
+        " union all ".join(parts) or f"select {', '.join(nothing)} limit 0",
+        " union all ".join(links) or None,
+        {column.name: understood[column.name] for column in schema.columns if column.name in understood},
+        unused,
+        skipped,
     )
 
 
-def _is_bad(column: Column) -> str:
-    return f"{column.name} is null" + ("" if column.filled else f" and {column.name}_text is not null")
+def _unreadable(source: Source, error: Exception) -> InputError:
+    """DuckDB's own words may quote a line of the file, so only the first is passed on."""
+    text = str(error).splitlines()[0].replace(str(source.path), source.name)
+    if "maximum_object_size" in text:
+        limits = f"{MAX_CELL_BYTES // MB} MB for a row, {MAX_DOCUMENT_BYTES // MB} MB for a file that is one object"
+        return source.error(f"a JSON value is over the limit ({limits}).")
+    if isinstance(error, UnicodeError):
+        return source.error("its encoding cannot be told. Save it as UTF-8, or name it.", setting='encoding = "cp1252"')
+    line = re.search(r"in line (\d+)", text)
+    text = re.sub(r"^[\w ]+ Error: | in file \".*\"", "", text).strip(". ")
+    return source.error(f"it cannot be read ({text}). If it is cut off, export it again.", row=line and int(line[1]))
 
 
-def _first_bad_cell(connection: Connection, parsed: str, schema: InputSchema, shown: str) -> InputError:
-    which = " ".join(f"when {_is_bad(c)} then {i}" for i, c in enumerate(schema.columns))
-    texts = ", ".join(f"{c.name}_text" for c in schema.columns)
-    query = f"select source_row, case {which} end as bad, [{texts}] from ({parsed}) where bad is not null limit 1"
-    row, index, cells = connection.execute(query).fetchall()[0]
-    column, cell = schema.columns[index], cells[index]
-    found = "the cell is blank" if cell is None else f"found {cell[:60]!r}"
-    return InputError(shown, f"expected {expected(column)}, but {found}.", row=row, column=column.name)
+def _is_read_fault(error: Exception) -> bool:
+    """Whether the source is to blame, and not the disk that is being written."""
+    return not isinstance(error, duckdb.IOException) or "GZIP" in str(error)
 
 
-def convert(connection: Connection, path: Path, shown: str, schema: InputSchema, settings: Settings, to: Path) -> int:
-    """Write `path` to `to` and return its row count, or raise an InputError that names the cell."""
-    try:
-        table = open_table(connection, path)
-        parsed = _parsed(table, schema, settings, shown, numbered=schema.role != "log")
-        any_bad = " or ".join(f"({_is_bad(column)})" for column in schema.columns)
-        rows = f"from ({parsed}) where case when {any_bad} then error('{_BAD_CELL}') else true end"
-        if schema is MESSAGES:
-            rows = with_surfaces(rows)
-        kept = ", ".join(name for name, _ in landed_columns(schema))
+def _attempt(context: Context, source: Source, tables: list[TextTable], use: Callable[[Reading], T]) -> T:
+    if source.schema.role == "table" and not any(table.cells for table in tables):
+        raise source.error("it is empty, with no header. Save it again, or delete it.")
+    sheets = [_sheet(context, source, table) for table in tables if table.cells]
+    while True:
         try:
-            copied = connection.execute(f"copy (select {kept} from ({rows})) to {literal(to)} (format parquet)")
-            return int(copied.fetchall()[0][0])
+            return use(_reading(context, source.schema, sheets))
         except duckdb.InvalidInputException as error:
-            if _BAD_CELL not in str(error):
+            if checking.FAULT not in str(error):
                 raise
-        # Row numbers cost time, so logs get them only to name a fault.
-        raise _first_bad_cell(connection, _parsed(table, schema, settings, shown, True), schema, shown)
-    except (duckdb.InvalidInputException, duckdb.ConversionException, UnicodeDecodeError) as error:
-        raise InputError(shown, f"cannot be read: {str(error).splitlines()[0]}") from None
+        known = [replace(s, conventions=checking.settled(context.connection, s.layout, s.conventions)) for s in sheets]
+        if known == sheets:
+            faults = (checking.first_fault(context.connection, s.shaped.source, s.layout, s.conventions) for s in sheets)
+            raise next(filter(None, faults), source.error("it changed while it was being read. Run again."))
+        sheets = known
+
+
+def _open(context: Context, source: Source, care: Care) -> list[TextTable]:
+    if source.path:
+        return open_file(context.connection, source, source.path, care)
+    from failcost.sources.remote import open_remote
+
+    return open_remote(context, source)
+
+
+def read(context: Context, source: Source, use: Callable[[Reading], T]) -> T:
+    """Call `use`, which must run the reading's SQL to its end. It is called again if a first reading fails."""
+    size, role = source.path.stat().st_size if source.path else 0, source.schema.role
+    care = Care.HASTY if role == "log" else Care.NUMBERED if role == "table" and size > _SMALL_BYTES else Care.FULL
+    while True:
+        tables: list[TextTable] = []
+        try:
+            tables = _open(context, source, care)
+            return _attempt(context, source, tables, use)
+        except InputError:
+            if not any(table.hasty for table in tables) or (size > _AFFORDABLE_BYTES and care is Care.NUMBERED):
+                raise
+            care = Care.NUMBERED if size > _AFFORDABLE_BYTES else Care.FULL
+        except (*_UNREADABLE, EOFError, zlib.error, gzip.BadGzipFile) as error:
+            if not _is_read_fault(error):
+                raise
+            if care is Care.FULL or not source.path or (tables and not tables[0].hasty):
+                raise _unreadable(source, error) from None
+            care = Care.FULL

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 KindName = Literal[
-    "id", "text", "name", "names", "time", "date", "amount", "number", "fraction", "boolean", "verdict", "choice"
-]
+    "id", "text", "name", "names", "category", "time", "date", "amount", "number", "fraction", "boolean", "verdict",
+    "choice",
+]  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,8 @@ class Column:
     filled: bool = False  # and no cell may be blank
     choices: tuple[str, ...] = ()
     landed: bool = True  # conversation text is read but never stored
+    aliases: tuple[str, ...] = ()  # other headers that mean the same
+    last_resorts: tuple[str, ...] = ()  # headers that mean it only when no better one is there
 
 
 @dataclass(frozen=True)
@@ -37,10 +40,27 @@ class InputSchema:
     description: str
     columns: tuple[Column, ...]
     constraints: tuple[Constraint, ...] = ()
+    needs_one_of: tuple[str, ...] = ()
+
+    def column(self, name: str) -> Column:
+        return next(column for column in self.columns if column.name == name)
+
+    @property
+    def time_column(self) -> str | None:
+        """What dates a log's rows."""
+        return next((c.name for c in self.columns if c.kind == "time" and self.role == "log"), None)
 
 
-def key(name: str, kind: KindName, description: str, choices: tuple[str, ...] = ()) -> Column:
-    return Column(name, kind, description, required=True, filled=True, choices=choices)
+def key(
+    name: str,
+    kind: KindName,
+    description: str,
+    choices: tuple[str, ...] = (),
+    *,
+    aliases: tuple[str, ...] = (),
+    last_resorts: tuple[str, ...] = (),
+) -> Column:
+    return Column(name, kind, description, True, True, choices, aliases=aliases, last_resorts=last_resorts)
 
 
 def row_rule(table: str, column: str, wrong_when: str, problem: str) -> Constraint:

@@ -1,0 +1,1 @@
+"""SQL that reads one cell as people and programs spell it."""

@@ -1,0 +1,27 @@
+"""What a file's name says about it."""
+
+import re
+from pathlib import PurePath
+
+SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".json", ".jsonl", ".ndjson", ".parquet")
+
+# As browsers, Windows and macOS name a second copy.
+_COPY_MARK = re.compile(r"(?i)( ?\(\d{1,3}\)|( -)? copy( \d+)?)+(?=(\.\w+)*$)")
+
+
+def is_gzipped(path: PurePath) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+def format_suffix(path: PurePath) -> str:
+    return PurePath(path.stem if is_gzipped(path) else path.name).suffix.lower()
+
+
+def without_copy_mark(name: str) -> str:
+    return _COPY_MARK.sub("", name)
+
+
+def copy_number(name: str) -> int:
+    """0 for an original."""
+    mark = _COPY_MARK.search(name)
+    return max(map(int, ["1", *re.findall(r"\d+", mark[0])])) if mark else 0
