@@ -8,10 +8,10 @@ from failcost.draws.records import recorded_draws
 from failcost.errors import FailcostError, InputError
 from failcost.formatting import some_of
 from failcost.sources.files import stray_files
-from failcost.sources.options import check_input_settings
-from failcost.sources.remarks import remarks, size
 from failcost.sources.inputs import INPUTS
 from failcost.sources.landing import load_input
+from failcost.sources.options import check_input_settings
+from failcost.sources.remarks import remarks, size
 
 _CHECK = "fits_schema"
 _DRAWS = dg.AssetKey(["raw", "draws"])

@@ -106,11 +106,15 @@ class SourceSettings(Section):
 class InputSettings(SourceSettings):
     sources: tuple[SourceSettings, ...] = ()
 
+    @property
+    def all_sources(self) -> tuple[SourceSettings, ...]:
+        return (self, *self.sources)
+
     @model_validator(mode="after")
     def _sources_are_distinct(self) -> Self:
         if not all(source.path or (source.is_remote and source.name) for source in self.sources):
             raise ValueError("each of sources needs a path, or a url or database and a name")
-        names = [source.name for source in (self, *self.sources) if source.is_remote]
+        names = [source.name for source in self.all_sources if source.is_remote]
         if len(set(names)) < len(names):
             raise ValueError("two sources have the same name")
         return self

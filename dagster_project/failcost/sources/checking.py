@@ -55,11 +55,10 @@ def _cell_error(source: Source, field: Field, conventions: Conventions, row: int
     elif column.kind in ("time", "date") and re.match(times.UNORDERED, cell) and not conventions.date_order:
         problem = f'{cell[:40]} could have its day or its month first. Say which: "day_first" or "month_first".'
         setting = 'date_order = "day_first"'
-    elif column.kind == "amount" and (mark := re.search(r"[$€£¥₹]|\b[A-Z]{3}\b", cell)) and figure:
-        if (code := numbers.SYMBOLS.get(mark[0], mark[0])) != conventions.currency:
-            problem = f"{cell[:40]} is not in the workspace's currency, {conventions.currency}. Convert it, or set that."
-            return InputError(source.name, problem, row=row, column=header, setting=f"currency = {toml(code)}")
-    if column.kind == "amount" and re.fullmatch(numbers.AMBIGUOUS, figure) and not conventions.decimal:
+    elif column.kind == "amount" and figure and (code := numbers.other_currency(cell, conventions.currency)):
+        problem = f"{cell[:40]} is not in the workspace's currency, {conventions.currency}. Convert it, or set that."
+        return InputError(source.name, problem, row=row, column=header, setting=f"currency = {toml(code)}")
+    elif column.kind == "amount" and re.fullmatch(numbers.AMBIGUOUS, figure) and not conventions.decimal:
         problem = f'{cell[:40]} could have a decimal mark or a thousands mark. Give the decimal one: "." or ",".'
         setting = 'decimal = "."'
     elif column.kind == "verdict" and (said := cell.lower().removesuffix(".0")) in (*TRUE, *FALSE):
@@ -80,7 +79,11 @@ def _rules(source: Source, layout: Layout, conventions: Conventions) -> list[Rul
         column = each.column
         if not each.cell or (column.kind in ("text", "category", "names") and not column.filled):
             continue
-        blank = "" if column.filled else f"when {column.name}_text is null then false when {is_nothing(_text(each))} then false"
+        blank = (
+            ""
+            if column.filled
+            else f"when {column.name}_text is null then false when {is_nothing(_text(each))} then false"
+        )
         wrong = f"case when {in_range(column)} then false {blank} else true end"
         rules.append(Rule(wrong, _text(each), partial(_cell_error, source, each, conventions)))
     return [*rules, *layout.rules]
@@ -97,7 +100,9 @@ def checked(source: Source, layout: Layout, conventions: Conventions) -> str:
 
 def first_fault(connection: Connection, source: Source, layout: Layout, conventions: Conventions) -> InputError | None:
     rules = _rules(source, layout, conventions)
-    which = " ".join(f"when {rule.wrong_when} then {{'rule': {i}, 'shown': {rule.shown}}}" for i, rule in enumerate(rules))
+    which = " ".join(
+        f"when {rule.wrong_when} then {{'rule': {i}, 'shown': {rule.shown}}}" for i, rule in enumerate(rules)
+    )
     query = (
         f"select source_row, case {which} end as fault from {_typed(layout, conventions)} "
         f"where if(fault is null, false, not ({_is_blank_row(layout)})) limit 1"

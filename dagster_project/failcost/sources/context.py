@@ -17,5 +17,4 @@ class Context:
 
     @property
     def links_users(self) -> bool:
-        handoffs = self.settings.input("handoffs")
-        return any(each.link and each.link.user for each in (handoffs, *handoffs.sources))
+        return any(each.link and each.link.user for each in self.settings.input("handoffs").all_sources)

@@ -58,7 +58,7 @@ def _entries(workspace: Workspace) -> list[Path]:
 
 
 def all_options(workspace: Workspace) -> list[SourceSettings]:
-    return [each for options in workspace.settings.inputs.values() for each in (options, *options.sources)]
+    return [each for options in workspace.settings.inputs.values() for each in options.all_sources]
 
 
 def configured_files(workspace: Workspace) -> set[Path]:
@@ -71,7 +71,7 @@ def sources_of(workspace: Workspace, schema: InputSchema) -> list[Source]:
     by_name = [entry for entry in _entries(workspace) if _input_named(entry) == schema.name]
     files: dict[Path, tuple[SourceSettings, str]] = {f: (own, section) for e in by_name for f in files_under(e)}
     sources = []
-    for options in (own, *own.sources):
+    for options in own.all_sources:
         if options is not own:
             key, value = ("path", options.path) if options.path else ("name", options.name)
             section = f"# Under the [[inputs.{schema.name}.sources]] with {key} = {toml(value)}:"
@@ -99,7 +99,7 @@ def stray_files(workspace: Workspace) -> list[str]:
         likely = [name for name in INPUTS if plain(name).removesuffix("s") in plain(stem)]
         likely = difflib.get_close_matches(stem, INPUTS, 1, 0.75) or likely
         if likely and any(format_suffix(file) in SUFFIXES for file in unread):
-            problem = f"no input has this name. If it holds {likely[0]}, move it into inputs/{likely[0]}/; if not, out of inputs/."
-            raise InputError(shown, problem)
+            advice = f"If it holds {likely[0]}, move it into inputs/{likely[0]}/; if not, out of inputs/."
+            raise InputError(shown, f"no input has this name. {advice}")
         strays.append(shown)
     return strays

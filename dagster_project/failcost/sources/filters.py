@@ -21,6 +21,8 @@ def filtered(source: Source, table: TextTable) -> TextTable:
     for verb, filters, negation in (("keep", source.options.keep, "not"), ("drop", source.options.drop, "")):
         for name, patterns in filters.items():
             if not (cell := table.find(name)):
-                raise source.error(f"`{verb}` names this column, but the file has: {some_of(table.headers, 40)}.", column=name)
+                raise source.error(
+                    f"`{verb}` names this column, but the file has: {some_of(table.headers, 40)}.", column=name
+                )
             table = table.without(f"{negation} {_matches(cell.text, patterns)}", f"by {verb}.{name} = {toml(patterns)}")
     return table

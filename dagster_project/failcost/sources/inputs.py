@@ -32,7 +32,10 @@ _LABELLED_AT = Column(
     aliases=("labeled_at", "reviewed_at"),
 )
 _MODES = Column(
-    "modes", "names", "The failure modes found, separated by `;` or `,`.", aliases=("mode", "failure_modes", "failure_mode")
+    "modes",
+    "names",
+    "The failure modes found, separated by `;` or `,`.",
+    aliases=("mode", "failure_modes", "failure_mode"),
 )
 _VERDICT = Column(
     "verdict",

@@ -44,7 +44,9 @@ def _how(context: Context, source: Source) -> str:
     options = source.options.model_dump(exclude_defaults=True, exclude={"path", "sources", "url", "database", "query"})
     currency = any(column.kind == "amount" for column in schema.columns) and settings.currency
     users = schema in TRAFFIC and context.links_users
-    return _digest(READER_VERSION, landed_columns(schema), options, settings.time_zone, currency, users, context.known_modes)
+    return _digest(
+        READER_VERSION, landed_columns(schema), options, settings.time_zone, currency, users, context.known_modes
+    )
 
 
 def _traffic_links(catalog: Catalog) -> list[Landed]:
@@ -100,8 +102,7 @@ def _refuse(error: InputError) -> None:
 
 
 def _refuse_empty_paths(workspace: Workspace, schema: InputSchema) -> None:
-    own = workspace.settings.input(schema.name)
-    for options in (own, *own.sources):
+    for options in workspace.settings.input(schema.name).all_sources:
         if options.path and not files_at(workspace, options.path):
             raise InputError("failcost.toml", f"inputs.{schema.name}: there is no file at path {options.path!r}.")
 
@@ -122,7 +123,11 @@ def load_input(
     for source in sources_of(workspace, schema):
         entry = before.get(source.name)
         as_it_is = entry and (_state(source)[0], _how(context, source), _linked_with(catalog, source, entry))
-        if not entry or as_it_is != (entry.state, entry.how, entry.linked_with) or not catalog.path(entry.file).exists():
+        if (
+            not entry
+            or as_it_is != (entry.state, entry.how, entry.linked_with)
+            or not catalog.path(entry.file).exists()
+        ):
             try:
                 entry = _land(context, pieces, source)
             except InputError as error:

@@ -30,7 +30,7 @@ def _require_known(where: str, name: str, what: str, known: Collection[str]) -> 
 def check_input_settings(settings: Settings) -> None:
     for name, own in settings.inputs.items():
         _require_known("inputs", name, "input", INPUTS)
-        for options in (own, *own.sources):
+        for options in own.all_sources:
             for column in options.columns:
                 _require_known(f"inputs.{name}.columns", column, "column", [c.name for c in INPUTS[name].columns])
             for setting in sorted(options.model_fields_set & set(_ONLY_FOR)):

@@ -14,8 +14,8 @@ from failcost.sources import checking
 from failcost.sources.context import Context
 from failcost.sources.exports import shape
 from failcost.sources.exports.shaped import Shaped
-from failcost.sources.formats.opening import Care, open_file
 from failcost.sources.formats.limits import MAX_CELL_BYTES, MAX_DOCUMENT_BYTES, MB
+from failcost.sources.formats.opening import Care, open_file
 from failcost.sources.formats.table import TextTable
 from failcost.sources.kinds import KINDS, Conventions
 from failcost.sources.layouts import layout_of
@@ -72,7 +72,8 @@ def _reading(context: Context, schema: InputSchema, sheets: Sequence[_Sheet]) ->
     numbered = schema.role != "log"
     names = ", ".join([*(column.name for column in columns), *["source_row"] * numbered])
     nothing = [f"null::{KINDS[c.kind].sql_type} as {c.name}" for c in columns] + ["0::bigint as source_row"] * numbered
-    parts, links, unused, skipped = [], [], [], []
+    parts, links, unused = [], [], []
+    skipped: list[tuple[str, str]] = []
     understood: dict[str, str] = {}
     for sheet in sheets:
         shaped, layout = sheet.shaped, sheet.layout
@@ -84,7 +85,10 @@ def _reading(context: Context, schema: InputSchema, sheets: Sequence[_Sheet]) ->
         parts.append(f"select {names} from ({rows})")
         found = {each.column.name: each.cell.header for each in layout.fields if each.cell}
         if "user_id" in found:
-            links.append(f"select {user_key('user_id')} as key, conversation_id, {schema.time_column} as seen_at from ({rows}) where user_id is not null")
+            links.append(
+                f"select {user_key('user_id')} as key, conversation_id, {schema.time_column} as seen_at "
+                f"from ({rows}) where user_id is not null"
+            )
         links += [shaped.links] if shaped.links else []
         understood |= found | layout.understood | (shaped.understood or {})
         unused += [cell.header for cell in spare_cells(shaped.source, layout.table, layout.fields)]
@@ -128,7 +132,9 @@ def _attempt(context: Context, source: Source, tables: list[TextTable], use: Cal
                 raise
         known = [replace(s, conventions=checking.settled(context.connection, s.layout, s.conventions)) for s in sheets]
         if known == sheets:
-            faults = (checking.first_fault(context.connection, s.shaped.source, s.layout, s.conventions) for s in sheets)
+            faults = (
+                checking.first_fault(context.connection, s.shaped.source, s.layout, s.conventions) for s in sheets
+            )
             raise next(filter(None, faults), source.error("it changed while it was being read. Run again."))
         sheets = known
 

@@ -64,7 +64,9 @@ def _query(context: Context, source: Source, address: str) -> list[TextTable]:
         result = database.execution_options(**options).exec_driver_sql((source.options.query or "").strip().rstrip(";"))
         headers = list(result.keys())
         check_width(source, headers)
-        rows: Iterator[Row] = ((number, [v if type(v) is str else spelt(v) for v in row]) for number, row in enumerate(result, 1))
+        rows: Iterator[Row] = (
+            (number, [v if type(v) is str else spelt(v) for v in row]) for number, row in enumerate(result, 1)
+        )
         return [replace(load_rows(context.connection, headers, rows), decimal=".")]
 
 
@@ -89,7 +91,9 @@ def _download(context: Context, source: Source, address: str) -> list[TextTable]
         if head(path, 200).lstrip().lower().startswith((b"<!doctype", b"<html")):
             raise source.error("it is a web page, such as a sign-in form. Use a link that downloads the sheet as CSV.")
         tables = open_file(context.connection, source, path, Care.FULL)
-        return [replace(table, relation=scratch_table(context.connection, f"from {table.relation}")) for table in tables]
+        return [
+            replace(table, relation=scratch_table(context.connection, f"from {table.relation}")) for table in tables
+        ]
 
 
 def open_remote(context: Context, source: Source) -> list[TextTable]:

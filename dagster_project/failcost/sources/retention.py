@@ -52,7 +52,9 @@ def _outside_new_version(pieces: Pieces, old: list[Landed], new: Landed) -> list
         return far + pieces.trimmed(near, clock, "happened is not null")
 
     first, last = min(fresh), max(fresh)
-    counts = [(p, stored.get(p, (0,))[0], fresh.get(p, (0,))[0]) for p in sorted({*stored, *fresh}) if first <= p <= last]
+    counts = [
+        (p, stored.get(p, (0,))[0], fresh.get(p, (0,))[0]) for p in sorted({*stored, *fresh}) if first <= p <= last
+    ]
     moved_on = fresh[last][2] > stored[max(stored)][2] if is_log else last > max(stored)
     # A window that opens or closes at noon says nothing about the rest of that day.
     opens_midway = is_log and (moved_on or min(stored) < first or any(entry.kept for entry in old))
@@ -67,7 +69,9 @@ def _outside_new_version(pieces: Pieces, old: list[Landed], new: Landed) -> list
     if pieces.schema is CONVERSATIONS:  # a corrected time may lie outside the span
         edited += f" and conversation_id not in (select conversation_id from {pieces.files([new])})"
     history, previous = [e for e in near if e.kept], [e for e in near if not e.kept]
-    return far + pieces.trimmed(history, clock, rolled) + pieces.trimmed(previous, clock, rolled if moved_on else edited)
+    return (
+        far + pieces.trimmed(history, clock, rolled) + pieces.trimmed(previous, clock, rolled if moved_on else edited)
+    )
 
 
 def _not_held_elsewhere(pieces: Pieces, entry: Landed, others: Sequence[Landed]) -> list[Landed]:

@@ -46,7 +46,9 @@ def _of_file(values: Sequence[str]) -> str:
 def _without_older_downloads(schema: InputSchema, rows: str) -> str:
     if schema.role == "label":
         is_read = "verdict is not null"
-        newest = f"max(download) filter ({is_read}) over (partition by original, conversation_id, lower(reviewer), part)"
+        newest = (
+            f"max(download) filter ({is_read}) over (partition by original, conversation_id, lower(reviewer), part)"
+        )
         return f"from ({rows}) qualify not {is_read} or download = {newest} or labelled_at is not null"
     # Two equal losses in one file are two losses, and the same two in its copy are not two more.
     values = ", ".join(column.name for column in schema.columns if column.landed)
@@ -65,7 +67,8 @@ def _rolled_up(rows: str) -> str:
         )
         from all_rows where part is null
         union all by name
-        select conversation_id, reviewer, min(verdict) as verdict, list_sort(list_distinct(flatten(list(modes)))) as modes,
+        select conversation_id, reviewer, min(verdict) as verdict,
+            list_sort(list_distinct(flatten(list(modes)))) as modes,
             max(labelled_at) as labelled_at, max(source_modified_at) as source_modified_at,
             max_by(source_file, ({newest})) as source_file, max_by(source_row, ({newest})) as source_row
         from parts
@@ -95,7 +98,9 @@ def create_view(connection: Connection, catalog: Catalog, schema: InputSchema) -
         if any(entry.in_parts for entry in entries):
             rows = _rolled_up(rows)
     names = ", ".join(name for name, _ in typed)
-    connection.execute(f"create schema if not exists raw; create or replace view raw.{schema.name} as select {names} from ({rows})")
+    connection.execute(
+        f"create schema if not exists raw; create or replace view raw.{schema.name} as select {names} from ({rows})"
+    )
 
 
 def check_constraints(connection: Connection, schema: InputSchema) -> None:

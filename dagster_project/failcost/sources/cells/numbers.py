@@ -1,5 +1,7 @@
 """Numbers, money and percentages. `1,234` and `1.234` have no value until the decimal mark is known."""
 
+import re
+
 from failcost.sources.cells.words import let
 
 AMBIGUOUS = r"[1-9]\d{0,2}[.,]\d{3}"
@@ -11,10 +13,19 @@ WITH_POINT = r"-?([1-9]\d{0,2}(,\d{2,3})*,\d{3}\.\d*|[1-9]\d{0,2}(,\d{2,3})+,\d{
 WITH_COMMA = r"-?([1-9]\d{0,2}(\.\d{3})+,\d*|[1-9]\d{0,2}(\.\d{3}){2,}|\d*,\d+)"
 
 
-def _currency_marks(currency: str) -> str:
+def _own_marks(currency: str) -> list[str]:
     code = SYMBOLS.get(currency, currency.upper())
-    symbols = [s for s, own in SYMBOLS.items() if code == own or code in _SHARED_SYMBOLS.get(s, ())]
-    return "|".join("".join(rf"\x{{{ord(c):x}}}" for c in mark) for mark in (code, *symbols))
+    return [code, *(s for s, own in SYMBOLS.items() if code == own or code in _SHARED_SYMBOLS.get(s, ()))]
+
+
+def other_currency(cell: str, currency: str) -> str | None:
+    """The code of a currency in the cell that is not the workspace's."""
+    marks = re.findall(rf"[{''.join(SYMBOLS)}]|\b[A-Z]{{3}}\b", cell)
+    return next((SYMBOLS.get(mark, mark) for mark in marks if mark not in _own_marks(currency)), None)
+
+
+def _currency_marks(currency: str) -> str:
+    return "|".join("".join(rf"\x{{{ord(c):x}}}" for c in mark) for mark in _own_marks(currency))
 
 
 def digits(cell: str, currency: str | None = None) -> str:

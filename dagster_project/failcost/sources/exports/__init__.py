@@ -1,9 +1,9 @@
 """Other tools' exports, each as a thin mapping onto the common reader."""
 
 from failcost.sources.context import Context
+from failcost.sources.exports.shaped import Shaped
 from failcost.sources.filters import filtered
 from failcost.sources.formats.table import TextTable
-from failcost.sources.exports.shaped import Shaped
 from failcost.sources.source import Source
 
 

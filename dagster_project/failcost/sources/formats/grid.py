@@ -81,7 +81,7 @@ def load_rows(connection: Connection, headers: Sequence[str], rows: Iterable[Row
 
 
 def header_score(source: Source) -> Callable[[Sequence[str]], tuple[int, bool, int]]:
-    """Ranks rows as headers: by the input's columns that they name, then by not being a comment, then by width."""
+    """Ranks rows as headers: by the input's columns that they name, then as not a comment, then by wordy cells."""
     spellings = [
         {plain(h) for h in (c.name, *c.aliases, *c.last_resorts, *source.options.columns.get(c.name, ()))}
         for c in source.schema.columns
@@ -90,8 +90,9 @@ def header_score(source: Source) -> Callable[[Sequence[str]], tuple[int, bool, i
     def score(row: Sequence[str]) -> tuple[int, bool, int]:
         cells = {plain(cell) for cell in row if 0 < len(cell) < 200}
         named = sum(bool(cells & each) for each in spellings)
+        named = named if cells & spellings[0] or named > 1 else 0
         is_text = bool(cells) and not row[0].startswith("#")
-        return (named if cells & spellings[0] or named > 1 else 0), is_text, 0 if named else len(cells)
+        return named, is_text, 0 if named else sum(map(str.isalpha, cells))
 
     return score
 

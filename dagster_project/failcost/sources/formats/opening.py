@@ -8,13 +8,12 @@ from pathlib import Path
 
 from failcost.sources.formats import delimited, records
 from failcost.sources.formats.grid import scratch_table
+from failcost.sources.formats.names import format_suffix, is_gzipped
 from failcost.sources.formats.parquet import open_parquet
 from failcost.sources.formats.table import TextTable
 from failcost.sources.formats.text import head, open_bytes
-from failcost.sources.formats.names import format_suffix, is_gzipped
 from failcost.sources.source import Source
 from failcost.warehouse import Connection
-
 
 
 class Care(Enum):
@@ -23,8 +22,6 @@ class Care(Enum):
     HASTY = "hasty"
     NUMBERED = "numbered"
     FULL = "full"
-
-
 
 
 def _gzipped_parquet(connection: Connection, path: Path) -> TextTable:

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from failcost.sources.formats.grid import check_width, load_rows, scratch_table
 from failcost.sources.formats.limits import MAX_CELL_BYTES, MAX_DOCUMENT_BYTES, MAX_NESTING, MB
+from failcost.sources.formats.names import is_gzipped
 from failcost.sources.formats.table import Cell, TextTable, plain
 from failcost.sources.formats.text import file_arguments, head, open_text
-from failcost.sources.formats.names import is_gzipped
 from failcost.sources.source import Source
 from failcost.sql import literal
 from failcost.warehouse import Connection
@@ -93,12 +93,17 @@ def _decoded(connection: Connection, source: Source, path: Path, start: bytes) -
         table = load_rows(connection, ["json"], ((n, [piece]) for n, piece in enumerate(pieces, 1) if piece.strip()))
     for (row,) in connection.execute(f"select source_row from {table.relation} where not json_valid(c0)").fetchall():
         raise source.error("this is not JSON. If the file is cut off, export it again.", row=row)
-    return f"select unnest(if(json_type(c0) = 'ARRAY', json_extract(c0, '$[*]'), [c0::json])) as json from {table.relation}"
+    values = "if(json_type(c0) = 'ARRAY', json_extract(c0, '$[*]'), [c0::json])"
+    return f"select unnest({values}) as json from {table.relation}"
 
 
 def _is_utf8(source: Source, start: bytes) -> bool:
     marked = start.startswith(codecs.BOM_UTF8) or b"\0" in start
-    return source.options.encoding in (None, "utf-8") and not marked and "\ufffd" not in start.decode(errors="replace")[:-1]
+    return (
+        source.options.encoding in (None, "utf-8")
+        and not marked
+        and "\ufffd" not in start.decode(errors="replace")[:-1]
+    )
 
 
 def open_carefully(connection: Connection, source: Source, path: Path) -> TextTable:

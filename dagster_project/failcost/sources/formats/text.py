@@ -17,7 +17,7 @@ _ENCODINGS = (
 
 
 def open_bytes(path: Path) -> IO[bytes]:
-    return cast(IO[bytes], gzip.open(path)) if is_gzipped(path) else path.open("rb")  # noqa: SIM115
+    return cast(IO[bytes], gzip.open(path)) if is_gzipped(path) else path.open("rb")
 
 
 def head(path: Path, size: int = HEAD_BYTES) -> bytes:
@@ -45,4 +45,6 @@ def open_text(path: Path, encoding: str | None) -> TextIO:
     import chardet
 
     encoding = encoding or chardet.detect(_telling_lines(path), include_encodings=_ENCODINGS)["encoding"]
-    return io.TextIOWrapper(open_bytes(path), "utf-8-sig" if encoding in (None, "ascii", "utf-8") else encoding, newline="")
+    return io.TextIOWrapper(
+        open_bytes(path), "utf-8-sig" if encoding in (None, "ascii", "utf-8") else encoding, newline=""
+    )

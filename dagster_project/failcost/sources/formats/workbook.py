@@ -69,20 +69,26 @@ def _chosen(source: Source, book: CalamineWorkbook) -> list[str]:
         names = {sheet.name.strip().lower(): sheet.name for sheet in sheets}
         for name in wanted:
             if name.strip().lower() not in names:
-                raise source.error(f"it has no sheet {name!r}, only {toml(visible)}.", setting=f"sheet = {toml(visible[0])}")
+                raise source.error(
+                    f"it has no sheet {name!r}, only {toml(visible)}.", setting=f"sheet = {toml(visible[0])}"
+                )
         return [names[name.strip().lower()] for name in wanted]
     own = [name for name in visible if plain(name) == plain(source.schema.name)]
     if len(visible) == 1 or (own and not wanted):
         return own or visible
     score = header_score(source)
     scores = {
-        name: max((score(row)[0] for _, row in islice(_rows(book.get_sheet_by_name(name)), HEADER_SEARCH_ROWS)), default=0)
+        name: max(
+            (score(row)[0] for _, row in islice(_rows(book.get_sheet_by_name(name)), HEADER_SEARCH_ROWS)), default=0
+        )
         for name in visible
     }
     fitting = [name for name in visible if scores[name] >= max(1, min(2, max(scores.values())))]
     if len(fitting) > 1 and not wanted:
         problem = f"the sheets {toml(fitting)} all look like {source.schema.name}."
-        raise source.error(f'{problem} Name those to read, or "*" for all that fit.', setting=f"sheet = {toml(fitting)}")
+        raise source.error(
+            f'{problem} Name those to read, or "*" for all that fit.', setting=f"sheet = {toml(fitting)}"
+        )
     return fitting or visible[:1]
 
 

@@ -16,7 +16,9 @@ from failcost.sql import literal
 
 _SAMPLE_ROWS = 20_000
 _COMPARISONS = {"above": ">", "at_least": ">=", "below": "<", "at_most": "<="}
-_MONTHS = "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sept?(ember)?|oct(ober)?|(nov|dec)(ember)?"
+_MONTHS = (
+    "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sept?(ember)?|oct(ober)?|(nov|dec)(ember)?"
+)
 _NOT_A_NAME = re.compile(rf"(?i)[\dtzqw]*\d[\dtz]*|inputs|flags?|copy|export|part|year|month|day|date|{_MONTHS}")
 
 
@@ -50,7 +52,9 @@ def _passes(cutoff: Cutoff) -> str:
     if cutoff.equals:
         return f"{word('score')} in ({', '.join(word(literal(label)) for label in cutoff.equals)})"
     (direction, limit), *_ = cutoff.model_dump(exclude_none=True).items()
-    return f"coalesce({as_number('score', None)}, {as_boolean('score')}::int) {_COMPARISONS[direction]} {limit!r}::double"
+    return (
+        f"coalesce({as_number('score', None)}, {as_boolean('score')}::int) {_COMPARISONS[direction]} {limit!r}::double"
+    )
 
 
 def _scoring(source: Source, header: str) -> tuple[str, Rule]:
@@ -91,7 +95,9 @@ def flags_layout(context: Context, source: Source, table: TextTable) -> Layout:
     is_wide = bool(ticks or with_cutoff) and not any(fields[name].cell for name in ("surface", "flagged", "score"))
     if is_wide:
         scores = {cell: cell.text for cell in spare if cell in with_cutoff or _is_scores(cell, seen[cell])}
-        as_words = {c: f"if({is_nothing(c.text)}, 'false', coalesce({as_boolean(c.text)}::varchar, {c.text}))" for c in ticks}
+        as_words = {
+            c: f"if({is_nothing(c.text)}, 'false', coalesce({as_boolean(c.text)}::varchar, {c.text}))" for c in ticks
+        }
         understood = {name: each.cell.header for name, each in fields.items() if each.cell}
         understood["surface"] = "one for each of " + ", ".join(cell.header for cell in as_words | scores)
         table = _long_form(table, fields, as_words | scores)
@@ -102,7 +108,7 @@ def flags_layout(context: Context, source: Source, table: TextTable) -> Layout:
         fields["score"] = Field(schema.column("score"), only(source, table, schema.column("score"), scored))
         for cell in (cell for cell in ticks if seen[cell] != {"1"} and not scored):
             raise source.error(
-                "this column says true or false. If only true rows are flags, say so; if not, add it to ignore_columns.",
+                "this column says true or false. If only true rows are flags, say so; else list it in ignore_columns.",
                 column=cell.header,
                 setting=f"columns.flagged = {toml(cell.header)}",
             )

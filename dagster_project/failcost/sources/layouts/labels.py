@@ -30,7 +30,19 @@ PART_HEADER = "failcost part"
 _MODE_LIST = re.compile(r"(failure)?modes?\d*")
 _VERDICT_LIKE = re.compile(r"(?!.*(note|reason|comment|expl|date|time|conf)).*verdict.*")
 _TRUE_MEANS = {"failed": "fail", "fail": "fail", "isfailure": "fail", "passed": "pass", "pass": "pass"}
-_NO_MODE = ("no_failure", "no_failures", "no_issue", "no_issues", "no_error", "no_mode", "nothing", "pass", "passed", "ok", "good")  # fmt: skip
+_NO_MODE = (
+    "no_failure",
+    "no_failures",
+    "no_issue",
+    "no_issues",
+    "no_error",
+    "no_mode",
+    "nothing",
+    "pass",
+    "passed",
+    "ok",
+    "good",
+)
 _ONLY_FAIL = ("fail", "failed", "bad")
 _NOT_MODES = {"reviewed", "read", "done", "checked", "flagged", "escalated", "handedoff", "handoff", "turns"}
 _PRESENT = ("present", "applies", "observed")
@@ -117,7 +129,9 @@ def labels_layout(context: Context, source: Source, table: TextTable) -> Layout:
         for i, cell in enumerate(_verdict_cells(source, table))
     ]
     list_cells = configured(source, table, schema.column("modes"))
-    list_cells = list_cells or [cell for cell in usable(source, table.cells) if _MODE_LIST.fullmatch(plain(cell.header))]
+    list_cells = list_cells or [
+        cell for cell in usable(source, table.cells) if _MODE_LIST.fullmatch(plain(cell.header))
+    ]
     lists = [
         Field(Column(f"modes_{i}", "names", ""), cell, partial(as_names, known=context.known_modes))
         for i, cell in enumerate(list_cells)

@@ -48,7 +48,10 @@ def tickets_layout(context: Context, source: Source, table: TextTable) -> Layout
         if not created.cell:
             raise missing(source, table, created.column)
         table = table.without(is_nothing(cell.text), "with no user")
-        identity, created = Field(id_column, cell, as_text), replace(created, column=replace(created.column, filled=True))
+        identity, created = (
+            Field(id_column, cell, as_text),
+            replace(created, column=replace(created.column, filled=True)),
+        )
         understood["conversation_id"] = f"the latest of the user in {cell.header}, within {link.hours:g} hours"
     elif link.tag:
         tags = find_field(source, table, replace(schema.column("tags"), required=True)).cell
