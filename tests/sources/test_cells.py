@@ -23,7 +23,8 @@ def test_every_spelling_of_one_instant():
     ]  # fmt: skip
     local = [
         "2026-06-13 14:30:00", "2026-06-13T14:30:00.000", "2026-06-13 2:30:00 PM", "2026/06/13 14:30",
-        "13.06.2026 14:30", "13.6.26, 14:30", "June 13, 2026 at 2:30\u202fpm", "13-Jun-2026 14:30", "13th June 2026 14:30",
+        "13.06.2026 14:30", "13.6.26, 14:30", "June 13, 2026 at 2:30\u202fpm", "13-Jun-2026 14:30",
+        "13th June 2026 14:30",
         "13/06/2026 14:30", "13/6/26 14:30:00,000", "46186.6041666667",
     ]  # fmt: skip
     found = values("time", absolute + local, time_zone="Europe/Berlin", date_order="day_first")
@@ -47,7 +48,17 @@ def test_twelve_o_clock_and_whole_days():
 
 
 def test_what_is_no_time():
-    cells = ["03/04/2026", "26-03-04", "2026-02-30", "0", "1.78E+12", "2026-06-01 10:00:00 CST", "infinity", "2026-06", "2026-06-01 25:00"]  # fmt: skip
+    cells = [
+        "03/04/2026",
+        "26-03-04",
+        "2026-02-30",
+        "0",
+        "1.78E+12",
+        "2026-06-01 10:00:00 CST",
+        "infinity",
+        "2026-06",
+        "2026-06-01 25:00",
+    ]
     assert values("time", cells) == dict.fromkeys(cells)
 
 
@@ -59,7 +70,11 @@ def test_what_is_no_time():
         ("amount", {}, dict.fromkeys(["1,234", "1.234", "-4", "(4)", "€40", "5%", "40k", "inf", "1,2,3", "4-9"])),
         ("amount", {"decimal": ",", "currency": "EUR"}, {"1.234 €": 1234, "1,234": 1.234, "$4": None}),
         ("amount", {"decimal": "."}, {"1.234": 1.234, "1,234": 1234}),
-        ("fraction", {}, {"5%": 0.05, "0,5 %": 0.005, "0.05": 0.05, "0,125": 0.125, "1,000": 1, "5": None, "nan": None}),
+        (
+            "fraction",
+            {},
+            {"5%": 0.05, "0,5 %": 0.005, "0.05": 0.05, "0,125": 0.125, "1,000": 1, "5": None, "nan": None},
+        ),
         ("number", {}, {"-1.234": -1.234, "\u22122,5": -2.5, "80%": 0.8, "x": None}),
         ("boolean", {}, {"TRUE": True, "Yes.": True, "x": True, "0": False, "no": False, "maybe": None}),
         ("id", {}, {"007": "007", "'-abc": "-abc", "'abc": "'abc", "12.0": "12", '"a-1"': "a-1", "12e45": "12e45"}),
@@ -67,7 +82,7 @@ def test_what_is_no_time():
         ("category", {}, {"Order Status": "order_status", " order-status": "order_status", "C++": "c++", "N/A": None}),
         ("name", {}, {"Asks Again": "asks_again", "none": "none", "Re\u0301ponse": "réponse", "?": None}),
     ],
-)  # fmt: skip
+)
 def test_values(kind, conventions, expected):
     assert values(kind, expected, **conventions) == expected
 

@@ -13,22 +13,47 @@ c3,2026-06-02 09:00,bo@example.com
 @pytest.mark.parametrize(
     ("file", "content", "settings", "expected"),
     [
-        ("flags.csv", "conversation_id,surface,flagged\nc1,Retry,true\nc2,retry,FALSE\nc3,retry,\n", "", [("c1", "retry")]),
+        (
+            "flags.csv",
+            "conversation_id,surface,flagged\nc1,Retry,true\nc2,retry,FALSE\nc3,retry,\n",
+            "",
+            [("c1", "retry")],
+        ),
         ("flags.csv", "conversation_id,surface,value\nc1,retry,true\nc2,retry,false\n", "", [("c1", "retry")]),
-        ("flags.csv", "conversation_id,retry,Thumbs Down\nc1,1,no\nc2,,yes\nc3,0,\n", "", [("c1", "retry"), ("c2", "thumbs_down")]),
+        (
+            "flags.csv",
+            "conversation_id,retry,Thumbs Down\nc1,1,no\nc2,,yes\nc3,0,\n",
+            "",
+            [("c1", "retry"), ("c2", "thumbs_down")],
+        ),
         ("flags/thumbs_down-2026-06 (1).csv", "conversation_id\nc1\n", "", [("c1", "thumbs_down")]),
         ("flags/judge/June 2026.csv", "conversation_id\nc1\n", "", [("c1", "judge")]),
         ("flags.csv", "conversation_id\nc1\n", "", [("c1", "flagged")]),
-        ("flags.csv", "conversation_id,score\nc1,0.2\nc2,0.5\nc3,\n", 'surface = "Judge"\ncutoffs.judge.below = 0.5', [("c1", "judge")]),
-        ("flags.csv", "conversation_id,tone,toxic\nc1,2,0.1\nc2,5,0.9\n", "cutoffs = { tone.at_most = 2, toxic.above = 0.5 }", [("c1", "tone"), ("c2", "toxic")]),
+        (
+            "flags.csv",
+            "conversation_id,score\nc1,0.2\nc2,0.5\nc3,\n",
+            'surface = "Judge"\ncutoffs.judge.below = 0.5',
+            [("c1", "judge")],
+        ),
+        (
+            "flags.csv",
+            "conversation_id,tone,toxic\nc1,2,0.1\nc2,5,0.9\n",
+            "cutoffs = { tone.at_most = 2, toxic.above = 0.5 }",
+            [("c1", "tone"), ("c2", "toxic")],
+        ),
         (
             "flags.jsonl",
-            jsonl(*({"conversation_id": c, "surface": s, "score": v} for c, s, v in [("c1", "retry", None), ("c2", "judge", "Bad"), ("c3", "judge", "good")])),
+            jsonl(
+                *(
+                    {"conversation_id": c, "surface": s, "score": v}
+                    for c, s, v in [("c1", "retry", None), ("c2", "judge", "Bad"), ("c3", "judge", "good")]
+                )
+            ),
             'cutoffs.judge.equals = "bad"',
             [("c1", "retry"), ("c2", "judge")],
         ),
     ],
-)  # fmt: skip
+)
 def test_flags(intake, file, content, settings, expected):
     assert intake.read(file, content, FLAGS, settings) == expected
 
@@ -65,7 +90,8 @@ def test_tickets_linked_by_user_and_time(intake):
     intake.configure('[inputs.handoffs]\nlink = { user = "requester", hours = 4 }')
     intake.write(
         "handoffs.csv",
-        "requester,created at\nAnn@example.com,2026-06-01 16:00\nbo@example.com,2026-06-02 14:00\nbo@example.com,2026-06-02 08:00\n",
+        "requester,created at\nAnn@example.com,2026-06-01 16:00\n"
+        "bo@example.com,2026-06-02 14:00\nbo@example.com,2026-06-02 08:00\n",
     )
     assert intake.load().rows("handoffs", "left(conversation_id, 8)") == ["unlinked"] * 3
 

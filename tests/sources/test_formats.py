@@ -80,7 +80,11 @@ def test_every_spelling_gives_the_clean_rows(intake):
         ("csv", CLEAN.replace("2026-06-30T23:59:59Z", "soon"), "row 3, column started_at: expected a time"),
         ("csv", "Title\n\n" + CLEAN.replace("\n42_22", "\n\n"), "row 7, column conversation_id: expected an id"),
         ("csv", CLEAN.replace("007", "1.23457E+18"), "row 2, column conversation_id: a spreadsheet has rounded"),
-        ("xlsx", workbook({"a": [HEADER, [1234567890123456789, ROWS[0][1]]]}), "sheet a, row 2, column conversation_id: a spreadsheet has rounded"),
+        (
+            "xlsx",
+            workbook({"a": [HEADER, [1234567890123456789, ROWS[0][1]]]}),
+            "sheet a, row 2, column conversation_id: a spreadsheet has rounded",
+        ),
         ("csv", CLEAN.replace("started_at", "begun_at"), 'columns.started_at = "begun_at"'),
         ("csv", CLEAN.replace("intent", "Started At"), "could each be started_at"),
         ("csv", CLEAN.replace("order_status", "order,status"), "row 3: there are more cells than headers"),
@@ -97,7 +101,7 @@ def test_every_spelling_gives_the_clean_rows(intake):
         ("xml", "<rows/>", "failcost reads .csv"),
     ],
     ids=lambda value: value[:24] if isinstance(value, str) else "",
-)  # fmt: skip
+)
 def test_a_fault_is_named(intake, name, content, message):
     error = str(intake.refusal(f"conversations.{name}", content))
     assert error.startswith(f"inputs/conversations.{name}")

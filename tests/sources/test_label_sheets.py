@@ -22,10 +22,13 @@ SHEETS = {
         {"conversation_id": "c3"},
     ),
     "drawn.xlsx": workbook(
-        {"audit": [WORKSHEET, ["c1", "fail", "dead_end", "", "asks_again"], ["c2", "pass"], ["c3"]], "lists": [["verdict", "modes"]]},
+        {
+            "audit": [WORKSHEET, ["c1", "fail", "dead_end", "", "asks_again"], ["c2", "pass"], ["c3"]],
+            "lists": [["verdict", "modes"]],
+        },
         hidden=["lists"],
     ),
-}  # fmt: skip
+}
 
 
 @pytest.fixture

@@ -29,7 +29,7 @@ T = TypeVar("T")
 
 _SMALL_BYTES = 4 * MB  # Python's reader takes this in a moment, and numbers rows as an editor does
 _AFFORDABLE_BYTES = 100 * MB
-_WORKSHEET = ("conversation_id", "verdict", "modes", "mode_2", "mode_3", "transcript")
+_WORKSHEET = ("conversation_id", "verdict", "modes", "mode_2", "mode_3", "notes")
 _UNREADABLE = (duckdb.InvalidInputException, duckdb.ConversionException, duckdb.IOException, UnicodeError)
 
 
