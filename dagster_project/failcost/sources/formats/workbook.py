@@ -79,7 +79,11 @@ def _chosen(source: Source, book: CalamineWorkbook) -> list[str]:
     score = header_score(source)
     scores = {
         name: max(
-            (score(row)[0] for _, row in islice(_rows(book.get_sheet_by_name(name)), HEADER_SEARCH_ROWS)), default=0
+            (
+                score(row)[0]
+                for _, row in islice(_rows(book.get_sheet_by_name(name, load_merged_cells=True)), HEADER_SEARCH_ROWS)
+            ),
+            default=0,
         )
         for name in visible
     }
@@ -96,7 +100,9 @@ def open_workbook(connection: Connection, source: Source, path: Path) -> list[Te
     try:
         book = _open(source, path)
         return [
-            replace(load_grid(connection, source, _rows(book.get_sheet_by_name(name))), sheet=name)
+            replace(
+                load_grid(connection, source, _rows(book.get_sheet_by_name(name, load_merged_cells=True))), sheet=name
+            )
             for name in _chosen(source, book)
         ]
     except (zipfile.BadZipFile, CalamineError) as error:
