@@ -11,9 +11,9 @@ import xlsxwriter
 
 from failcost.errors import InputError
 from failcost.sources.catalog import Catalog
-from failcost.sources.files import stray_files
+from failcost.sources.files import sources_of, stray_files
 from failcost.sources.inputs import INPUTS
-from failcost.sources.landing import load_input
+from failcost.sources.landing import checked_rows, load_input
 from failcost.sources.options import check_input_settings
 from failcost.warehouse import connect
 from failcost.workspace import Workspace
@@ -65,6 +65,11 @@ class Intake(Space):
         """After a load, the sorted rows of a raw view. One column gives plain values."""
         rows = self.last["connection"].execute(f"select {columns} from raw.{name} order by all").fetchall()
         return [row if len(row) > 1 else row[0] for row in rows]
+
+    def texts(self):
+        workspace, connection = Workspace.open(self.root), connect()
+        rows = checked_rows(connection, workspace, sources_of(workspace, INPUTS["messages"])[0])
+        return connection.execute(f"select conversation_id, role, text from ({rows}) order by all").fetchall()
 
     def entries(self, name):
         return self.last["catalog"].inputs[name]

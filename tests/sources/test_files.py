@@ -1,9 +1,6 @@
 import pytest
 
-from failcost.sources.files import sources_of, stray_files
-from failcost.sources.inputs import MESSAGES
-from failcost.sources.landing import checked_rows
-from failcost.warehouse import connect
+from failcost.sources.files import stray_files
 from failcost.workspace import Workspace
 
 LOG = "conversation_id,started_at\n{},2026-06-01\n"
@@ -67,9 +64,4 @@ def test_text_can_be_read_again_and_is_never_stored(intake):
     )
     intake.load()
     assert not any(b"secret" in file.read_bytes() for file in (intake.root / ".failcost").rglob("*.*"))
-    workspace, connection = Workspace.open(intake.root), connect()
-    rows = checked_rows(connection, workspace, sources_of(workspace, MESSAGES)[0])
-    assert connection.execute(f"select role, text from ({rows})").fetchall() == [
-        ("user", "my secret plan"),
-        ("bot", None),
-    ]
+    assert intake.texts() == [("c1", "bot", None), ("c1", "user", "my secret plan")]

@@ -8,8 +8,9 @@ from failcost.draws.records import recorded_draws
 from failcost.errors import FailcostError, InputError
 from failcost.formatting import some_of
 from failcost.sources.files import stray_files
+from failcost.sources.forgetting import forget_if_requested
 from failcost.sources.inputs import INPUTS
-from failcost.sources.landing import load_input
+from failcost.sources.landing import NO_TRAFFIC, has_traffic, load_input
 from failcost.sources.options import check_input_settings
 from failcost.sources.remarks import remarks, size
 
@@ -44,12 +45,10 @@ def raw_inputs(build: BuildParam) -> Results:
         yield dg.MaterializeResult(asset_key=key, metadata={"dagster/row_count": rows, "files": len(files)})
         yield dg.AssetCheckResult(passed=True, asset_key=key, check_name=_CHECK)
 
-    if not any(
-        file.rows
-        for name in ("conversations", "messages", "routing_predictions")
-        for file in build.catalog.inputs.get(name, [])
-    ):
-        raise FailcostError("There are no conversations. Put a log at inputs/conversations.csv or inputs/messages.csv.")
+    if forgotten := forget_if_requested(connection, build.catalog):
+        say(forgotten)
+    if not has_traffic(build.catalog.inputs):
+        raise FailcostError(NO_TRAFFIC)
 
     drawn = [(draw.arm, each) for draw in recorded_draws(build.workspace) for each in draw.conversation_ids]
     connection.register("drawn", pd.DataFrame(drawn, columns=["arm", "conversation_id"]))

@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -25,6 +25,11 @@ from failcost.workspace import Workspace
 
 # Raise it when reading gives other rows than it did, so that files which are still there are read again.
 READER_VERSION = 1
+NO_TRAFFIC = "There are no conversations. Put a log at inputs/conversations.csv or inputs/messages.csv."
+
+
+def has_traffic(inputs: Mapping[str, Sequence[Landed]]) -> bool:
+    return any(e.rows for name in ("conversations", "messages", "routing_predictions") for e in inputs.get(name, []))
 
 
 def _digest(*parts: object) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from failcost.errors import InputError
 from failcost.settings import Settings
+from failcost.sources.exports import EXPORTS
 from failcost.sources.inputs import INPUTS
 
 _LABELS = ("audit", "coding")
@@ -33,6 +34,9 @@ def check_input_settings(settings: Settings) -> None:
         for options in own.all_sources:
             for column in options.columns:
                 _require_known(f"inputs.{name}.columns", column, "column", [c.name for c in INPUTS[name].columns])
+            if options.format and name not in (readable := EXPORTS[options.format].inputs):
+                problem = f"inputs.{name}.format: {options.format} gives only {', '.join(readable)}."
+                raise InputError("failcost.toml", problem)
             for setting in sorted(options.model_fields_set & set(_ONLY_FOR)):
                 if name not in _ONLY_FOR[setting]:
                     applies = " and ".join(_ONLY_FOR[setting])

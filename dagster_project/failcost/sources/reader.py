@@ -90,7 +90,7 @@ def _reading(context: Context, schema: InputSchema, sheets: Sequence[_Sheet]) ->
                 f"from ({rows}) where user_id is not null"
             )
         links += [shaped.links] if shaped.links else []
-        understood |= found | layout.understood | (shaped.understood or {})
+        understood |= found | layout.understood | shaped.understood
         unused += [cell.header for cell in spare_cells(shaped.source, layout.table, layout.fields)]
         skipped += layout.table.skipped.items()
     return Reading(

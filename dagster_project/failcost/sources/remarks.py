@@ -22,6 +22,8 @@ def remarks(schema: InputSchema, entries: Sequence[Landed]) -> list[str]:
     if kept := [entry for entry in entries if entry.kept]:
         names = some_of(sorted({entry.source for entry in kept}), 3)
         lines.append(f"Kept {plural(sum(entry.rows for entry in kept), 'earlier row')} no longer in {names}")
+    if unused := sorted({name for entry in entries if entry.in_parts for name in entry.unused}):
+        lines.append(f"Not used as a verdict or a mode: {some_of(unused)}")
     if schema.role == "label":
         for *older, newest in downloads(entries):
             lines.append(f"{newest.source} overrules its other download, {some_of([e.source for e in older])}")

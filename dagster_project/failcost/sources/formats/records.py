@@ -28,7 +28,7 @@ def _check_nesting(source: Source, start: bytes) -> None:
         raise source.error(f"it is nested deeper than the limit of {MAX_NESTING} levels.")
 
 
-def _member(value: str, key: str) -> str:
+def member(value: str, key: str) -> str:
     return f"json_extract_string({value}, {literal('/' + key.replace('~', '~0').replace('/', '~1'))})"
 
 
@@ -43,7 +43,7 @@ def objects_table(connection: Connection, source: Source, relation: str) -> Text
     for key in keys_of(connection, relation):
         spellings[plain(key)].append(key)
     check_width(source, list(spellings))
-    cells = (Cell(keys[0], f"coalesce({', '.join(_member('json', k) for k in keys)})") for keys in spellings.values())
+    cells = (Cell(keys[0], f"coalesce({', '.join(member('json', k) for k in keys)})") for keys in spellings.values())
     return TextTable(relation, tuple(cells), decimal=".")
 
 

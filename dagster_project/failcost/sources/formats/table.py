@@ -37,7 +37,7 @@ class Cell:
         return f"coalesce({', '.join(f'json_extract_string({self.json}, {each})' for each in pointers)})"
 
 
-NO_CELL = "null::varchar"
+NO_CELL = "cast(null as varchar)"
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,81 @@
+"""Prints what `failcost check` found."""
+
+from collections.abc import Sequence
+
+import click
+
+from failcost.cli.terminal import heading, paragraph
+from failcost.errors import InputError
+from failcost.formatting import percent, plural, some_of
+from failcost.sources.files import stray_files
+from failcost.sources.landing import NO_TRAFFIC, has_traffic
+from failcost.sources.options import check_input_settings
+from failcost.sources.remarks import remarks, size
+from failcost.sources.survey import Finding, survey
+from failcost.workspace import Workspace
+
+_MOST_SHOWN = 6
+
+
+def _line(label: str, text: str) -> None:
+    if text:
+        paragraph(f"  {label:<9}{text}", " " * 11)
+
+
+def _print_faults(faults: Sequence[InputError]) -> None:
+    """A folder's files often share one fault, whose setting is shown once."""
+    for fault in faults[:_MOST_SHOWN]:
+        _line("FAULT", fault.problem)
+    if len(faults) > _MOST_SHOWN:
+        _line("FAULT", f"and {plural(len(faults) - _MOST_SHOWN, 'more file')}")
+    for setting in list(dict.fromkeys(fault.setting for fault in faults if fault.setting))[:_MOST_SHOWN]:
+        click.echo(f"\n# In failcost.toml:\n{setting}")
+
+
+def _print_finding(finding: Finding) -> None:
+    present = [entry for entry in finding.entries if not entry.kept]
+    heading(f"{finding.schema.name}: {size(finding.entries)}")
+    _line("files", some_of([f"{entry.source} ({entry.rows:,})" for entry in present], _MOST_SHOWN))
+    mappings = (
+        ", ".join(name if name == origin else f"{name} <- {origin}" for name, origin in e.columns.items())
+        for e in present
+    )
+    for mapping in list(dict.fromkeys(mappings))[:_MOST_SHOWN]:
+        _line("columns", mapping)
+    _line("unused", some_of(list(dict.fromkeys(header for entry in present for header in entry.unused))))
+    months = [f"{month} ({count:,})" for month, count in finding.months.items()]
+    _line("months", ", ".join(months if len(months) <= 14 else [months[0], f"{len(months) - 13} more", *months[-12:]]))
+    if finding.reads:
+        _line("labels", "{:,} read, {:,} with a fail, {:,} unread".format(*finding.reads))
+        _line("modes", some_of(finding.modes))
+    if finding.matched is not None:
+        example = f"; {finding.unmatched_example!r} is not" if finding.unmatched_example else ""
+        share = percent(finding.matched / finding.ids)
+        _line("matched", f"{finding.matched:,} of {finding.ids:,} ids ({share}) are logged conversations{example}")
+    for remark in remarks(finding.schema, finding.entries):
+        _line("note", remark)
+    _print_faults(finding.faults)
+
+
+def print_findings(workspace: Workspace) -> bool:
+    """Returns whether a run would accept the inputs."""
+    check_input_settings(workspace.settings)
+    findings = list(survey(workspace))
+    absent = [finding.schema.name for finding in findings if not (finding.entries or finding.faults)]
+    for finding in findings:
+        if finding.schema.name not in absent:
+            _print_finding(finding)
+    faults = sum(len(finding.faults) for finding in findings)
+
+    heading("Workspace")
+    _line("absent", ", ".join(absent))
+    try:
+        _line("not read", some_of(stray_files(workspace)))
+    except InputError as error:
+        _print_faults([error])
+        faults += 1
+    if not faults and not has_traffic({finding.schema.name: finding.entries for finding in findings}):
+        _line("FAULT", NO_TRAFFIC)
+        faults += 1
+    click.echo(f"\n{plural(faults, 'fault')} to put right." if faults else "\nThe inputs are ready for `failcost run`.")
+    return not faults
