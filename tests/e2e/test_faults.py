@@ -123,7 +123,6 @@ def test_a_full_disk(rolled, run_with):
     for stage in writes:
         status, said = run_with(rolled, stage, fill_disk)
         assert (status, published(rolled)) == (1, OLD), (stage, said)
-        print(stage, said.splitlines()[-1], "Traceback" in said)
     assert published(rolled.run()) == NEW
 
 

@@ -311,10 +311,10 @@ def test_zendesk(new_intake):
 
     intake = new_intake()
     intake.write("conversations.csv", "conversation_id,started_at,user_id\nc1,2026-06-01T09:00:00Z,ann@example.com\n")
-    export = "Summation column,Id,Requester,Requester email,Ticket type,Created at,Chat [txt]\n1,5,Ann,ann@example.com,-,2026-06-01 05:30,c9\n"
-    assert "Link it by a field" in str(
-        pytest.raises(Exception, intake.follow, intake.refusal("handoffs.csv", export)).value
-    )
+    header = "Summation column,Id,Requester,Requester email,Ticket type,Created at,Chat [txt]\n"
+    export = header + "1,5,Ann,ann@example.com,-,2026-06-01 05:30,c9\n"
+    intake.configure(intake.refusal("handoffs.csv", export).setting)
+    assert "Link it by a field" in str(intake.refusal())
     by_user = '[inputs.handoffs]\nformat = "zendesk"\nlink.user = "Requester email"\n'
     intake.configure(by_user)
     assert "Name that zone" in str(intake.refusal())
