@@ -1,12 +1,15 @@
 """Runs the monthly job in this process."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 
-from failcost import freshness
+from failcost.delivery.notifications import notify_of_failure, unexpected
+from failcost.delivery.outbox import deliver
+from failcost.errors import FailcostError
+from failcost.published import is_current
 from failcost.workspace import Workspace, write_atomically
 
 
@@ -15,9 +18,24 @@ def dagster_home(workspace: Workspace) -> Path:
     home = workspace.private / "dagster"
     home.mkdir(parents=True, exist_ok=True)
     event_log = {"module": "failcost.run_history", "class": "PooledEventLog", "config": {"base_dir": str(home)}}
-    settings = {"telemetry": {"enabled": False}, "event_log_storage": event_log}
+    # The workspace lock puts runs in order. Dagster's queue would count a killed command as running for ever.
+    unqueued = {"module": "dagster.core.run_coordinator", "class": "DefaultRunCoordinator"}
+    off = {"enabled": False}
+    settings = {"telemetry": off, "nux": off, "event_log_storage": event_log, "run_coordinator": unqueued}
     write_atomically(home / "dagster.yaml", json.dumps(settings, ensure_ascii=False))
     return home
+
+
+@contextmanager
+def _reporting_failure(workspace: Workspace, say: Callable[[str], None]) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        cause = str(error) if isinstance(error, FailcostError) else unexpected(type(error).__name__)
+        with suppress(OSError):  # the run's own error is the one to show
+            for problem in notify_of_failure(workspace, cause):
+                say(f"Warning: {problem}")
+        raise
 
 
 def run(
@@ -35,9 +53,10 @@ def run(
     `engine` and `spark_master` default to the settings. Raises FailcostError, with nothing changed, on bad input.
     """
     workspace = Workspace.open(folder)
-    with workspace.lock():
-        if not force and freshness.is_up_to_date(workspace):
+    with workspace.lock(), _reporting_failure(workspace, say):
+        if not force and is_current(workspace):
             say("Nothing is new since the last run")
+            deliver(workspace, say)
             return False
         say(f"Running {workspace.root}")
         with start_helper() as helper:
@@ -45,7 +64,7 @@ def run(
             import dagster as dg
 
             from failcost.assets.build import RunOptions
-            from failcost.definitions import JOB, build_definitions
+            from failcost.definitions import JOB, NAME, build_definitions
 
             options = RunOptions(
                 say=say,
@@ -59,6 +78,6 @@ def run(
             logging = {"loggers": {"console": {"config": {"log_level": "DEBUG" if verbose else "CRITICAL"}}}}
             with dg.DagsterInstance.from_config(str(dagster_home(workspace))) as instance:
                 result = job.execute_in_process(run_config=logging, instance=instance)
-        if not result.asset_materializations_for_node("publication"):
+        if not result.asset_materializations_for_node(f"{NAME}_publication"):
             raise RuntimeError("the run ended without publishing")
         return True

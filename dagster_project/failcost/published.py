@@ -1,13 +1,34 @@
 """Reads the published tables, without pandas: printing a month must start fast."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
+from failcost import freshness
 from failcost.errors import FailcostError
 from failcost.warehouse import Connection, connect
 from failcost.workspace import Workspace
+
+
+def report_path(workspace: Workspace) -> Path:
+    return workspace.root / "report.html"
+
+
+def validations_path(workspace: Workspace) -> Path:
+    """Great Expectations' results for the published run."""
+    return workspace.private / "validations.json"
+
+
+def staged(workspace: Workspace, output: Callable[[Workspace], Path]) -> Path:
+    """Where a run writes an output until it publishes."""
+    return workspace.build / output(workspace).name
+
+
+def is_current(workspace: Workspace) -> bool:
+    """Whether a run would change nothing."""
+    return report_path(workspace).exists() and freshness.is_up_to_date(workspace)
 
 
 @contextmanager

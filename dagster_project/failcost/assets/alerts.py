@@ -1,5 +1,6 @@
 """The alerts table, with one asset check for each alert code."""
 
+import json
 from functools import cache
 
 import dagster as dg
@@ -8,6 +9,7 @@ import pandas as pd
 from failcost.assets.build import BuildParam, Results
 from failcost.draws.records import recorded_draws
 from failcost.publish.tables import TABLES
+from failcost.published import staged, validations_path
 from failcost.quality.rules import Facts
 from failcost.quality.suites import RULES, validate
 
@@ -36,6 +38,8 @@ def _check(code: str, raised: pd.DataFrame) -> dg.AssetCheckResult:
 def alerts(build: BuildParam) -> Results:
     build.options.say("Checking the evidence")
     facts = Facts(cache(build.warehouse.read), build.workspace.settings, build.today, recorded_draws(build.workspace))
-    raised = validate(facts, helper=build.options.helper).alerts
+    validation = validate(facts, helper=build.options.helper)
+    raised = validation.alerts
+    staged(build.workspace, validations_path).write_text(json.dumps(validation.suite_results), encoding="utf-8")
     yield build.write("alerts", raised)
     yield from (_check(rule.code, raised[raised["code"] == rule.code]) for rule in RULES)

@@ -6,11 +6,13 @@ from typing import Any
 import click
 
 from failcost.cli.intake import INTAKE_COMMANDS
+from failcost.cli.outputs import export, notify, validations
 from failcost.cli.process import collect_garbage_rarely, second_core
 from failcost.cli.project import project
 from failcost.cli.query import sql
 from failcost.cli.reading import draw, plan
 from failcost.cli.run import demo, init, run
+from failcost.cli.serve import serve
 from failcost.errors import FailcostError
 
 
@@ -24,7 +26,10 @@ class _Commands(click.Group):
             raise click.ClickException(str(error)) from None
 
 
-@click.group(cls=_Commands, commands=[demo, init, run, draw, plan, sql, project, *INTAKE_COMMANDS])
+@click.group(
+    cls=_Commands,
+    commands=[demo, init, run, draw, plan, sql, export, validations, notify, serve, project, *INTAKE_COMMANDS],
+)
 @click.version_option(package_name="failcost")
 def main() -> None:
     """Turn counts of an AI assistant's failures into rates, money and honest bands.

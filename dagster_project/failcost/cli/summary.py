@@ -6,10 +6,15 @@ from typing import Any
 
 from failcost.cli.routing_summary import print_routing
 from failcost.cli.terminal import heading, paragraph, table
-from failcost.formatting import money, percent, plural, span, whole
+from failcost.formatting import Figures, money, percent, plural, span, whole
+from failcost.publish import monthly_sentences as sentences
 from failcost.published import open_publication, rows
 from failcost.warehouse import Connection
 from failcost.workspace import Workspace
+
+
+def _exact(summary: Any) -> Figures:
+    return Figures(summary.currency, rounded=False)
 
 
 def _print_traffic(summary: Any) -> None:
@@ -17,12 +22,7 @@ def _print_traffic(summary: Any) -> None:
     if summary.method is None:
         paragraph("This month has no rates. The alerts say why.")
         return
-    paragraph(
-        f"{percent(summary.failure_rate)} of conversations failed "
-        f"({span(summary.failure_rate_low, summary.failure_rate_high, percent)}): "
-        f"{summary.audit_failures:,} of {summary.audit_size:,} in the random audit. "
-        f"Bands are at {percent(summary.confidence)} confidence."
-    )
+    paragraph(f"{sentences.failure_rate(summary, _exact(summary))} {sentences.confidence(summary)}")
 
 
 def _print_modes(connection: Connection, summary: Any) -> None:
@@ -59,16 +59,13 @@ def _print_modes(connection: Connection, summary: Any) -> None:
         (1, 2, 4),
     )
     if summary.cost is not None:
-        paragraph(
-            f"All priced modes: {price(summary.cost)} a month ({span(summary.cost_low, summary.cost_high, price)})."
-        )
-    contenders = [mode.mode for mode in modes if mode.best_rank == 1]
-    if len(contenders) > 1:
-        paragraph(f"The top rank is too close to call between {', '.join(contenders)}.")
+        paragraph(sentences.total_cost(summary, _exact(summary)))
+    if too_close := sentences.too_close_to_call(modes):
+        paragraph(too_close)
     if any(mode.basis == "floor" for mode in modes):
-        paragraph("floor: what the surfaces miss of this mode is unchecked, so the figure may leave cases out.")
+        paragraph(f"floor: {sentences.FLOOR}")
     if any(mode.fragile for mode in modes):
-        paragraph("*: one read conversation carries over half of the figure.")
+        paragraph(f"*: {sentences.FRAGILE}")
 
 
 def _print_constraints(connection: Connection, month: date) -> None:

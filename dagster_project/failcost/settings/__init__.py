@@ -8,6 +8,7 @@ from pydantic import Field, ValidationError
 
 from failcost.errors import InputError
 from failcost.settings.base import Fraction, Section, TimeZone
+from failcost.settings.delivery import Notifications, Postgres, Service
 from failcost.settings.inputs import InputSettings
 from failcost.settings.routing import Routing
 
@@ -54,6 +55,9 @@ class Settings(Section):
     plan: Plan = Plan()
     resources: Resources = Resources()
     spark: Spark = Spark()
+    notifications: Notifications = Notifications()
+    postgres: Postgres = Postgres()
+    service: Service = Service()
     routing: Routing = Routing()
     inputs: dict[str, InputSettings] = {}
 

@@ -1,0 +1,72 @@
+"""`failcost serve`."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+
+from failcost.cli.options import say, workspace_argument
+from failcost.errors import FailcostError
+
+_LOOPBACK = "127.0.0.1"
+
+
+def _refuse_a_busy_port(port: int) -> None:
+    try:
+        socket.create_server((_LOOPBACK, port)).close()
+    except OSError as error:
+        raise FailcostError(f"Port {port} cannot be used ({os.strerror(error.errno or 0)}). Try --port.") from None
+
+
+def _supervise(command: list[str], home: Path) -> bool:
+    """Run Dagster until a signal stops it. Returns False if it stopped by itself."""
+    asked: list[int] = []
+    environment = os.environ | {"DAGSTER_HOME": str(home), "PYTHONWARNINGS": "ignore"}
+    # In a session of its own, it hears one request to stop and ends its processes in order.
+    with subprocess.Popen(command, cwd=home, env=environment, start_new_session=True) as dagster:
+
+        def stop(number: int, frame: object) -> None:
+            if not asked:
+                asked.append(number)
+                dagster.terminate()
+
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, stop)
+        dagster.wait()
+    return bool(asked)
+
+
+@click.command()
+@workspace_argument
+@click.option("--port", type=click.IntRange(1, 65535), default=3000, show_default=True)
+@click.option("--verbose", is_flag=True, help="Show Dagster's logs.")
+def serve(folder: Path, port: int, verbose: bool) -> None:
+    """Run Dagster's UI and daemon on loopback, until stopped."""
+    from filelock import FileLock, Timeout
+
+    from failcost.automation import monthly_schedule
+    from failcost.pipeline import dagster_home
+    from failcost.workspace import Workspace, write_atomically
+
+    workspace = Workspace.open(folder)
+    monthly_schedule(workspace.settings, "check", "check")
+    home = dagster_home(workspace)
+    try:
+        with FileLock(home / "serve.lock", blocking=False):
+            _refuse_a_busy_port(port)
+            os.environ["FAILCOST_WORKSPACE"] = str(workspace.root)
+            location = {"python_module": {"module_name": "failcost.service", "location_name": "failcost"}}
+            write_atomically(home / "workspace.yaml", json.dumps({"load_from": [location]}))
+            level = "info" if verbose else "warning"
+            command = [sys.executable, "-m", "dagster", "dev", "--host", _LOOPBACK, "--port", str(port)]
+            say(f"Starting Dagster at http://{_LOOPBACK}:{port} for {workspace.root}. Ctrl-C stops it.")
+            if not _supervise([*command, "--log-level", level, "--code-server-log-level", level], home):
+                raise FailcostError("Dagster stopped by itself. Its messages are above.")
+    except Timeout:
+        raise FailcostError(f"{workspace.root} is already being served.") from None
+    say("Stopped")

@@ -1,0 +1,1 @@
+"""Takes a publication to other places. Nothing here can undo one."""

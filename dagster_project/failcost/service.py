@@ -1,0 +1,14 @@
+"""The code location that `failcost serve` gives to Dagster."""
+
+import os
+
+import dagster as dg
+
+from failcost.cli.process import collect_garbage_rarely
+from failcost.definitions import build_definitions
+
+collect_garbage_rarely()
+defs = dg.Definitions.merge(
+    build_definitions(os.environ["FAILCOST_WORKSPACE"], owns_location=True),
+    dg.Definitions(executor=dg.in_process_executor),
+)
