@@ -7,6 +7,7 @@ from pathlib import Path
 
 from failcost.draws.records import Draw
 from failcost.draws.sampling import Request, choose
+from failcost.draws.transcripts import transcripts
 from failcost.draws.worksheets import MODE_COLUMNS, WRITERS
 from failcost.warehouse import Connection, Warehouse
 from failcost.workspace import Workspace, commit_file
@@ -41,7 +42,7 @@ def draw_sample(workspace: Workspace, request: Request, sheet_format: str) -> Dr
         draw, intents = choose(connection, workspace, request)
         listed = _on_a_sheet(connection, workspace, request.arm)
         new = [each for each in intents if each not in listed]
-        said: dict[str, str] = {}
+        said = transcripts(connection, workspace, new)
         modes = connection.execute(
             f"select mode from mode_months where month = '{request.month}' and mode != 'unclassified' order by mode"
         ).fetchall()
