@@ -8,6 +8,7 @@ flags:
 vars:
   time_zone: UTC
   engine: duckdb
+  recount: false
 
 models:
   failcost:

@@ -9,3 +9,9 @@ failcost:
       keep_open: false
       config_options:
         autoinstall_known_extensions: false
+    spark:
+      type: spark
+      method: session
+      host: unused
+      schema: main
+      threads: 1

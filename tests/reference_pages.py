@@ -8,9 +8,10 @@ from tests.support import REPOSITORY
 def tables_page():
     lines = [
         "# Published tables\n",
-        "These are the tables of `failcost.duckdb`, in schema `main`. Figures are fractions, not percentages. Unknown is",
-        "NULL, never 0. `x±` stands for the columns `x`, `x_low` and `x_high`. Key columns are in bold. The file holds",
-        "the same descriptions as comments. [Method](method.md) and [Routing](routing.md) have the formulas.",
+        "These are the tables of `failcost.duckdb`, in schema `main`. Figures are fractions, not percentages.",
+        "Unknown is NULL, never 0. `x±` stands for the columns `x`, `x_low` and `x_high`. Key columns are in bold.",
+        "The file holds the same descriptions as comments. [Method](method.md) and [Routing](routing.md) have the",
+        "formulas.",
     ]
     for table in TABLES.values():
         names = {field.name for field in table.fields}
@@ -29,9 +30,10 @@ def tables_page():
 def alerts_page():
     lines = [
         "# Alerts\n",
-        "Each alert is a Great Expectations expectation, a Dagster asset check on `alerts`, and a row of that table. Its",
-        "message says what to do. An alert never stops a publication. `failcost run --strict` exits with 3 when the month",
-        "that it prints, or no month in particular, has a `warning` or an `error`. The limits are [settings](settings.md).\n",
+        "Each alert is a Great Expectations expectation, a Dagster asset check on `alerts`, and a row of that table.",
+        "Its message says what to do. An alert never stops a publication. `failcost run --strict` exits with 3 when",
+        "it prints a `warning` or an `error`: those of the month shown, and those that belong to no month.",
+        "The limits are [settings](settings.md).\n",
         "| Code | Suite | Severity | Raised when |",
         "|---|---|---|---|",
         *(

@@ -1,48 +1,72 @@
 {#
     One row per conversation, in SQL that both DuckDB and Spark run.
     `among` is a query of ids. It narrows the logs before they are grouped, which a filter on the result would not.
+    `logs` is a schema to read in place of the staging models.
 #}
-{% macro conversation_facts(among=none) %}
+{% macro conversation_facts(among=none, logs=none) %}
 {%- set narrowed = 'where conversation_id in (' ~ among ~ ')' if among else '' %}
-with logged as (
-    select conversation_id, started_at, intent from {{ ref('stg_conversations') }}
+{%- set log %}
+    select conversation_id, started_at, intent from {{ log_rows('conversations', logs) }} {{ narrowed }}
+{%- endset %}
+with
+{%- if not among %}
+-- Most ids are logged once. Finding the others by hash takes a fraction of the memory of grouping every id.
+repeated as (
+    select id_hash
+    from (
+        select {{ id_hash() }} as id_hash, 1 as lines from {{ log_rows('conversations', logs) }}
+        union all
+        select {{ id_hash() }} as id_hash, 2 as lines from {{ log_rows('messages', logs) }}
+    ) as hashed
+    group by id_hash
+    having sum(lines) > 1
+),
+{%- endif %}
+
+several_lines as (
+    {{ log }}
+    {%- if not among %} semi join repeated on {{ id_hash() }} = repeated.id_hash {%- endif %}
     union all
-    select conversation_id, sent_at as started_at, intent from {{ ref('stg_messages') }}
+    select conversation_id, sent_at as started_at, intent from {{ log_rows('messages', logs) }} {{ narrowed }}
 ),
 
 conversations as (
     select
         conversation_id,
-        {{ local_time('min(started_at)') }} as started_at,
+        min(started_at) as started_at,
         min_by(intent, (started_at, intent)) filter (where intent is not null) as intent
-    from logged
-    {{ narrowed }}
+    from several_lines
     group by conversation_id
+    {%- if not among %}
+    union all
+    {{ log }} anti join repeated on {{ id_hash() }} = repeated.id_hash
+    {%- endif %}
 ),
 
 flagged as (
-    select conversation_id, surface from {{ ref('stg_flags') }}
+    select conversation_id, surface from {{ log_rows('flags', logs) }}
     union all
-    select conversation_id, surface from {{ ref('stg_messages') }} where surface is not null
+    select conversation_id, surface from {{ log_rows('messages', logs) }} where surface is not null
 ),
 
 surfaces as (
-    select conversation_id, string_agg(surface, ';') as surfaces
-    from (select distinct conversation_id, surface from flagged {{ narrowed }}) as each_once
+    select conversation_id, {{ surface_set('surface') }} as surfaces
+    from flagged
+    {{ narrowed }}
     group by conversation_id
 ),
 
 handoffs as (
     select conversation_id, min(source_file) as handoff_file
-    from {{ ref('stg_handoffs') }}
+    from {{ log_rows('handoffs', logs) }}
     {{ narrowed }}
     group by conversation_id
 )
 
 select
     conversations.conversation_id,
-    cast(date_trunc('month', conversations.started_at) as date) as month,
-    cast(day(conversations.started_at) as int) as day_of_month,
+    cast({{ local_time('conversations.started_at') }} as date) as started_on,
+    cast(date_trunc('month', started_on) as date) as month,
     coalesce(conversations.intent, '(none)') as intent,
     surfaces.surfaces,
     handoffs.handoff_file
@@ -50,3 +74,13 @@ from conversations
 left join surfaces on conversations.conversation_id = surfaces.conversation_id
 left join handoffs on conversations.conversation_id = handoffs.conversation_id
 {% endmacro %}
+
+
+{% macro log_rows(name, schema) -%}
+    {{ schema ~ '.' ~ name if schema else ref('stg_' ~ name) }}
+{%- endmacro %}
+
+
+{% macro id_hash() -%}
+    {{ 'xxhash64' if var('engine') == 'spark' else 'hash' }}(conversation_id)
+{%- endmacro %}

@@ -33,7 +33,7 @@ def write_months(root, months, rows, *, modes=8, intents=20, suffix="csv", text=
             union all select md5((month - 1) || '-' || n)::uuid::varchar, {time}, intent {said}
             from traffic where n % 500 = 1 and month > 0
         """,
-        "flags": "select conversation_id, ['retry', 'rephrase', 'judge'][n % 3 + 1] as surface from traffic where flagged",
+        "flags": "select conversation_id, ['retry', 'judge', 'thumb'][n % 3 + 1] as surface from traffic where flagged",
         "handoffs": "select conversation_id from traffic where hash(n, month, 'handoff') % 100 < 3",
         "audit": f"select {label} from traffic where n < {audit}",
         "coding": f"select {label} from traffic where flagged and n between {audit} and {audit + coding * 14}",

@@ -15,6 +15,7 @@ from failcost import freshness
 from failcost.analysis.estimates import Estimates
 from failcost.analysis.study import Study
 from failcost.sources.catalog import Catalog
+from failcost.spark.driver import Spark
 from failcost.warehouse import Warehouse
 from failcost.workspace import Workspace
 
@@ -40,6 +41,13 @@ class Build:
     inputs_state: str
     started_at: datetime  # UTC
     today: date
+
+    @cached_property
+    def spark(self) -> Spark | None:
+        settings = self.workspace.settings
+        if (self.options.engine or settings.engine) != "spark":
+            return None
+        return Spark.find(self.workspace, self.options.spark_master or settings.spark.master, self.options.verbose)
 
     @cached_property
     def estimates(self) -> Estimates:

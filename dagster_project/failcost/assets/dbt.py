@@ -1,11 +1,16 @@
 """Each dbt model as an asset, and each dbt data test as a check."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+
 import dagster as dg
 from dagster_dbt import dbt_assets
 
 from failcost.assets.build import Build, BuildParam, Results
 from failcost.errors import FailcostError
+from failcost.spark.driver import COUNTED
 from failcost.transform.project import DbtProject
+from failcost.transform.recount import Recount
 
 _UNIQUE_ID = "dagster_dbt/unique_id"
 
@@ -36,26 +41,49 @@ def _refuse_unmatched_labels(build: Build) -> None:
         )
 
 
+@dataclass(frozen=True)
+class NodeResult:
+    unique_id: str
+    status: str
+    seconds: float
+    message: str | None = None
+
+
+def _build_models(project: DbtProject, build: Build) -> Iterator[NodeResult]:
+    connection, variables = build.warehouse.connection, {"time_zone": build.workspace.settings.time_zone}
+
+    def run(*selection: str, recount: bool = False) -> Iterator[NodeResult]:
+        command = ["build", "--exclude-resource-type", "unit_test", *selection]
+        for each in project.run(command, variables | {"recount": recount}, verbose=build.options.verbose):
+            yield NodeResult(each.node.unique_id, str(each.status), each.execution_time, each.message)
+
+    counts = Recount(connection, build.catalog, rules=f"{project.folder.name} {variables}")
+    if build.spark:
+        from_counts = [f"{name}+" for name in COUNTED]
+        yield from run("--exclude", *from_counts)
+        for name, seconds in build.spark.count(connection, build.catalog, project, variables).items():
+            yield NodeResult(f"model.failcost.{name}", "success", seconds)
+        yield from run("--select", *from_counts, "--exclude", *COUNTED)
+    else:
+        yield from run(recount=not build.options.force and counts.prepare())
+    counts.keep()
+
+
 def dbt_models(project: DbtProject) -> dg.AssetsDefinition:
     @dbt_assets(manifest=project.manifest, name="dbt_models")
     def models(context: dg.AssetExecutionContext, build: BuildParam) -> Results:
         build.options.say("Counting the traffic and joining the labels")
         assets = {spec.metadata[_UNIQUE_ID]: spec.key for spec in context.assets_def.specs}
         checks = {spec.metadata[_UNIQUE_ID]: spec.key for spec in context.assets_def.check_specs}
-        results = project.run(
-            ["build", "--exclude-resource-type", "unit_test"],
-            {"time_zone": build.workspace.settings.time_zone},
-            verbose=build.options.verbose,
-        )
-        for result in results:
-            node, status = result.node.unique_id, str(result.status)
+        for result in _build_models(project, build):
+            node, status = result.unique_id, result.status
             if node in checks and status in ("pass", "fail"):
                 key = checks[node]
                 yield dg.AssetCheckResult(passed=status == "pass", asset_key=key.asset_key, check_name=key.name)
             elif node in assets and status == "success":
-                yield dg.MaterializeResult(asset_key=assets[node], metadata={"seconds": result.execution_time})
+                yield dg.MaterializeResult(asset_key=assets[node], metadata={"seconds": result.seconds})
             if status in ("error", "fail"):
-                raise FailcostError(f"dbt could not build {result.node.name}: {result.message}")
+                raise FailcostError(f"dbt could not build {node.split('.')[2]}: {result.message}")
         _refuse_unmatched_labels(build)
 
     return models

@@ -14,14 +14,16 @@ _STRICT_EXIT = 3
 @workspace_argument
 @click.option("--month", type=MONTH, metavar="YYYY-MM", help="The month to print. Default: the latest.")
 @click.option("--strict", is_flag=True, help="Exit with 3 when that month has a warning or an error.")
-@click.option("--force", is_flag=True, help="Run even when nothing is new.")
+@click.option("--engine", type=click.Choice(["duckdb", "spark"]), help="What counts the traffic. Default: duckdb.")
+@click.option("--master", "spark_master", metavar="URL", help="Spark's master, such as spark://host:7077.")
+@click.option("--force", is_flag=True, help="Run even when nothing is new, and count all traffic again.")
 @click.option("--verbose", is_flag=True, help="Show Dagster's and dbt's logs.")
-def run(folder: Path, month: datetime | None, strict: bool, force: bool, verbose: bool) -> None:
+def run(folder: Path, month: datetime | None, strict: bool, **options: object) -> None:
     """Bring all months up to date, publish, and print one."""
     from failcost.cli.summary import print_summary
     from failcost.workspace import Workspace
 
-    bring_up_to_date(folder, force=force, verbose=verbose)
+    bring_up_to_date(folder, **options)
     alerts = print_summary(Workspace.open(folder), month.date() if month else None)
     if strict and any(alert.severity != "info" for alert in alerts):
         raise SystemExit(_STRICT_EXIT)

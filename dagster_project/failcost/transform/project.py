@@ -58,9 +58,20 @@ class DbtProject:
         saved = (self.folder / "target" / "partial_parse.msgpack").read_bytes()
         manifest = Manifest.from_msgpack(saved, decoder=extended_mashumuro_decoder)
         manifest.build_flat_graph()
-        target = str(self.warehouse.with_name("dbt"))
-        options = ["--vars", json.dumps(variables), "--no-write-json", "--target-path", target]
-        return list(self._invoke(dbtRunner(manifest=manifest), [*command, *options], verbose))
+        return list(self._invoke(dbtRunner(manifest=manifest), [*command, *self._options(variables)], verbose))
+
+    def run_on(self, target: str, command: Sequence[str], variables: Mapping[str, object]) -> list[Any]:
+        """Run a dbt command on another target of the profile, which needs a parse of its own."""
+        return list(self._invoke(dbtRunner(), [*command, "--target", target, *self._options(variables)], verbose=True))
+
+    def _options(self, variables: Mapping[str, object]) -> list[str]:
+        return [
+            "--vars",
+            json.dumps(variables),
+            "--no-write-json",
+            "--target-path",
+            str(self.warehouse.with_name("dbt")),
+        ]
 
     def _invoke(self, runner: Any, command: Sequence[str], verbose: bool) -> Any:
         os.environ["FAILCOST_WAREHOUSE"] = str(self.warehouse)

@@ -23,7 +23,7 @@ select
     facts.intent,
     audit.failed as audit_failed,
     coding.failed as coding_failed,
-    array_to_string(list_sort(string_split(facts.surfaces, ';')), ';') as surfaces,
+    facts.surfaces,
     facts.handoff_file is not null as handed_off,
     coalesce(draws.for_audit, false) as drawn_for_audit,
     coalesce(draws.for_coding, false) as drawn_for_coding

@@ -10,7 +10,7 @@ months as (
         sum(conversations) filter (where handoff_file is not null) as handoffs,
         coalesce(sum(conversations) filter (where handoff_file is not null and surfaces is not null), 0)
             as nominated_handoffs,
-        bit_count(bit_or(day_bits)) as days_with_traffic
+        count(distinct started_on) as days_with_traffic
     from cells
     group by month
 ),

@@ -4,19 +4,21 @@ models:
     config: {tags: [traffic]}
   - name: int_traffic_cells
     description: >
-      All traffic, counted. One row per month, intent, set of surfaces and handoff file.
+      All traffic, counted. One row per day, intent, set of surfaces and handoff file.
       Everything downstream of this model and int_read_facts is small.
-    config: {materialized: table, tags: [traffic]}
+    config: &counted
+      # On Spark the rows go straight to the driver, so its executors need no place to write.
+      materialized: "{{ 'view' if target.type == 'spark' else 'table' }}"
+      tags: [traffic]
     columns:
       - {name: surfaces, description: "The surfaces that flagged these conversations, separated by `;`. Null outside the pool."}
       - {name: handoff_file, description: The first file that holds their handoff. Null with no handoff.}
-      - {name: day_bits, description: Bit d - 1 is set when one of them started on day d.}
   - name: int_read_facts
     description: One row per labelled or drawn conversation that the logs hold.
-    config: {materialized: table, tags: [traffic]}
+    config: *counted
   - name: int_handoff_files
     description: One row per handoff file, with the conversations that it is the first to name, logged or not.
-    config: {materialized: table, tags: [traffic]}
+    config: *counted
 
 unit_tests:
   - name: a_repeated_id_is_one_conversation_at_its_earliest_time
@@ -39,4 +41,4 @@ unit_tests:
           - {conversation_id: a, source_file: two.csv}
     expect:
       rows:
-        - {month: 2026-06-01, intent: returns, surfaces: retry, handoff_file: one.csv, day_of_month: 1}
+        - {month: 2026-06-01, intent: returns, surfaces: retry, handoff_file: one.csv, started_on: 2026-06-01}

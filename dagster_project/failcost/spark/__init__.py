@@ -1,0 +1,1 @@
+"""Counts the traffic on Spark. Only `job` and what it imports need the spark extra."""
