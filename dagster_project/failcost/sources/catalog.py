@@ -62,7 +62,8 @@ class Catalog:
         target = (self.scratch or self.folder) / file
         target.parent.mkdir(parents=True, exist_ok=True)
         staged = target.with_suffix(".partial")
-        options = "format parquet, write_bloom_filter false, use_tmp_file false"
+        # Ids are most of a file and hardly compress, so compressing would double the writing time for little.
+        options = "format parquet, compression uncompressed, write_bloom_filter false, use_tmp_file false"
         try:
             rows = connection.execute(f"copy ({query}) to {literal(staged)} ({options})").fetchall()[0][0]
             commit_file(staged, target)

@@ -23,6 +23,7 @@ from failcost.sources.layouts.columns import Layout, spare_cells
 from failcost.sources.layouts.labels import PART
 from failcost.sources.layouts.tickets import user_key
 from failcost.sources.schema import Column, InputSchema
+from failcost.sources.shortcuts import with_common_names
 from failcost.sources.source import Source
 
 T = TypeVar("T")
@@ -55,6 +56,10 @@ def read_columns(schema: InputSchema) -> list[Column]:
     return [*columns, PART] if schema.role == "label" else columns
 
 
+def _size(source: Source) -> int:
+    return source.path.stat().st_size if source.path else 0
+
+
 def _sheet(context: Context, source: Source, table: TextTable) -> _Sheet:
     options, settings = source.options, context.settings
     if source.schema.role == "label" and all(table.named(header) for header in _WORKSHEET):
@@ -64,7 +69,9 @@ def _sheet(context: Context, source: Source, table: TextTable) -> _Sheet:
     shaped = shape(context, replace(source, name=name, options=options), table)
     zone = shaped.source.options.time_zone or settings.time_zone
     conventions = Conventions(zone, settings.currency, options.date_order, options.decimal or table.decimal)
-    return _Sheet(shaped, layout_of(context, shaped.source, shaped.table), conventions)
+    layout = layout_of(context, shaped.source, shaped.table)
+    is_big = _size(source) > _SMALL_BYTES
+    return _Sheet(shaped, with_common_names(context.connection, layout) if is_big else layout, conventions)
 
 
 def _reading(context: Context, schema: InputSchema, sheets: Sequence[_Sheet]) -> Reading:
@@ -149,7 +156,7 @@ def _open(context: Context, source: Source, care: Care) -> list[TextTable]:
 
 def read(context: Context, source: Source, use: Callable[[Reading], T]) -> T:
     """Call `use`, which must run the reading's SQL to its end. It is called again if a first reading fails."""
-    size, role = source.path.stat().st_size if source.path else 0, source.schema.role
+    size, role = _size(source), source.schema.role
     care = Care.HASTY if role == "log" else Care.NUMBERED if role == "table" and size > _SMALL_BYTES else Care.FULL
     while True:
         tables: list[TextTable] = []
