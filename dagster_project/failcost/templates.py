@@ -3,8 +3,11 @@
 from pathlib import Path
 
 from failcost.settings import Plan, Thresholds
+from failcost.sources.exports import EXPORTS
+from failcost.sources.files import input_named
 from failcost.sources.inputs import INPUTS
 
+_RARELY_USED = ("flagged_at", "created_at", "labelled_at")
 _TEMPLATED = ("conversations", "flags", "audit", "coding", "handoffs", "modes", "costs")
 
 
@@ -31,21 +34,38 @@ def _settings() -> str:
 [plan]
 {defaults(Plan())}
 
-# Your own column names, for any input.
-# [inputs.conversations.columns]
-# conversation_id = "session_id"
-# started_at = "created_at"
+# How an input is read, with examples. `failcost check` says what it understood, and offers the settings it needs.
+# [inputs.conversations]
+# path = "exports/traces"  # beside inputs/conversations.* and inputs/conversations/
+# format = "langfuse"  # or {", ".join(list(EXPORTS)[1:])}
+# keep = {{ environment = "production" }}
+
+# [inputs.flags]
+# cutoffs = {{ judge = {{ below = 0.5 }} }}
+
+# [inputs.audit]
+# url = "${{AUDIT_SHEET_URL}}"
+# columns = {{ conversation_id = "Chat", verdict = "Outcome" }}
+
+# [inputs.handoffs]
+# database = "${{HELP_DESK_DATABASE_URL}}"
+# query = "select external_id as conversation_id, created_at from ticket where external_id is not null"
 """
+
+
+def _header(name: str) -> str:
+    return ",".join(c.name for c in INPUTS[name].columns if c.landed and c.name not in _RARELY_USED) + "\n"
 
 
 def write_templates(folder: Path) -> list[Path]:
     """Write what is missing and return it. Nothing that exists is touched."""
     inputs = folder / "inputs"
     inputs.mkdir(parents=True, exist_ok=True)
+    taken = {input_named(entry) for entry in inputs.iterdir()}
     files = {folder / "failcost.toml": _settings()}
     for name in _TEMPLATED:
-        if not any(inputs.glob(f"{name}*")):
-            files[inputs / f"{name}.csv"] = ",".join(column.name for column in INPUTS[name].columns) + "\n"
+        if name not in taken:
+            files[inputs / f"{name}.csv"] = _header(name)
     missing = [path for path in files if not path.exists()]
     for path in missing:
         path.write_text(files[path], encoding="utf-8")

@@ -80,7 +80,11 @@ def test_what_is_no_time():
         ("id", {}, {"007": "007", "'-abc": "-abc", "'abc": "'abc", "12.0": "12", '"a-1"': "a-1", "12e45": "12e45"}),
         ("id", {}, {"A b": "A b", "#12": "#12", "1.10": "1.10", "null": None, "#REF!": None, "1,2E+18": None}),
         ("category", {}, {"Order Status": "order_status", " order-status": "order_status", "C++": "c++", "N/A": None}),
-        ("name", {}, {"Asks Again": "asks_again", "none": "none", "Re\u0301ponse": "réponse", "?": None}),
+        (
+            "name",
+            {},
+            {"Asks Again": "asks_again", "none": "none", "Re\u0301ponse": "réponse", "?": None, "\uff21\uff42": "ab"},
+        ),
     ],
 )
 def test_values(kind, conventions, expected):
@@ -107,7 +111,10 @@ def test_other_cells_settle_an_ambiguous_one(new_intake):
     assert 'decimal = "."' in new_intake().refusal("costs.csv", prices.format("6")).setting
     intake = new_intake()
     error = intake.refusal("costs.csv", "mode,per_occurrence\na,€40\n")
-    assert (error.setting, intake.follow(error).rows("costs", "per_occurrence")) == ('currency = "EUR"', [40])
+    assert (error.setting, intake.follow(error).rows("costs", "per_occurrence")) == (
+        '# Above any section:\ncurrency = "EUR"',
+        [40],
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,11 @@
+import re
+import shutil
+
 import pytest
 
+from failcost.errors import FailcostError
 from failcost.sources.files import stray_files
+from failcost.templates import write_templates
 from failcost.workspace import Workspace
 
 LOG = "conversation_id,started_at\n{},2026-06-01\n"
@@ -65,3 +70,27 @@ def test_text_can_be_read_again_and_is_never_stored(intake):
     intake.load()
     assert not any(b"secret" in file.read_bytes() for file in (intake.root / ".failcost").rglob("*.*"))
     assert intake.texts() == [("c1", "bot", None), ("c1", "user", "my secret plan")]
+
+
+def test_the_templates_can_be_filled_in(intake):
+    intake.write("Audit.csv", "conversation_id,verdict\n")
+    assert intake.root / "inputs/audit.csv" not in write_templates(intake.root)
+    for name, row in (("conversations", "c1,2026-06-01,"), ("flags", "c1,retry"), ("handoffs", "c1")):
+        intake.write(f"{name}.csv", (intake.root / f"inputs/{name}.csv").read_text() + row + "\n")
+        assert intake.load().rows(name, "conversation_id") == ["c1"]
+    examples = re.sub(r"(?m)^# (\[|\w+ = )", r"\1", (intake.root / "failcost.toml").read_text())
+    intake.configure(examples)
+    assert set(Workspace.open(intake.root).settings.inputs) == {"conversations", "flags", "audit", "handoffs"}
+
+
+def test_a_lost_landed_file_is_landed_again_or_named(intake):
+    def lose_landed_files():
+        shutil.rmtree(intake.load().root / ".failcost/landed")
+
+    log = intake.write("conversations.csv", LOG.format("c1"))
+    lose_landed_files()
+    assert intake.load().rows("conversations", "conversation_id") == ["c1"]
+    log.unlink()
+    lose_landed_files()
+    with pytest.raises(FailcostError, match=r"Restore \.failcost/ from a backup"):
+        intake.load()

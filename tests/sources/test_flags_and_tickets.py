@@ -65,6 +65,8 @@ def test_flags(intake, file, content, settings, expected):
             "conversation_id,surface,score\nc1,judge,0.2\nc2,judge,0.9\n",
             "row 2, column score: judge has scores such as",
         ),
+        ("conversation_id,passed\nc1,0\nc2,1\n", "no cut-off says which are flags"),
+        ("conversation_id,surface,passed\nc1,judge,no\nc2,judge,yes\n", "Say which rows are flags"),
         ("conversation_id,helpfulness\nc1,0.2\nc2,0.9\n", "no cut-off says which are flags"),
         ("conversation_id,surface,hit\nc1,judge,true\nc2,judge,false\n", "column hit: this column says true or false"),
     ],

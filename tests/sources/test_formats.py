@@ -96,6 +96,7 @@ def test_every_spelling_gives_the_clean_rows(intake):
         ("json", "[1, 2]", "row 1: expected an object"),
         ("parquet", parquet(TYPED)[:-20], "cut off"),
         ("parquet", b"", "cut off"),
+        ("parquet", b"PAR1" + b"\xff" * 90 + parquet(TYPED)[94:], "cannot be read"),
         ("xlsx", SPELLINGS["book.xlsx"][:-200], "cut off"),
         ("xlsx", workbook({"a": [HEADER, *ROWS], "b": [HEADER, *ROWS]}), 'sheet = ["a", "b"]'),
         ("xml", "<rows/>", "failcost reads .csv"),
@@ -169,3 +170,18 @@ def test_limits(new_intake, monkeypatch):
     assert "reaches to cell XFD1048576" in refusal("xlsx", stray)
     monkeypatch.setattr(workbook_format, "MAX_WORKBOOK_BYTES", 12_000)
     assert "unpacked, it is over the limit" in refusal("xlsx", SPELLINGS["book.xlsx"])
+
+
+def test_text_that_looks_like_layout_is_kept(intake):
+    content = "text,intent\n# of items?,basket\nTotal,basket\n# a comment\n---,basket\n"
+    assert intake.read("routing_examples.csv", content, "text") == ["# of items?", "---", "Total"]
+
+
+def test_a_big_file_reads_as_a_small_one_does(intake, monkeypatch):
+    monkeypatch.setattr(reader, "_SMALL_BYTES", 0)
+    monkeypatch.setattr("failcost.sources.shortcuts._SAMPLE_ROWS", 3)
+    monkeypatch.setattr("failcost.sources.formats.delimited.open_carefully", None)
+    intents = ["It's Late", "", "returns", "It's Late", "New One", "N/A"]
+    content = "Title\n\n" + CLEAN[:34] + "".join(f"c{i},2026-06-01,{intent}\n" for i, intent in enumerate(intents))
+    found = intake.read("conversations.csv", content, "conversation_id, intent")
+    assert [intent for _, intent in found] == ["it's_late", None, "returns", "it's_late", "new_one", None]

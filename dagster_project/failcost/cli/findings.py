@@ -1,5 +1,6 @@
 """Prints what `failcost check` found."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import click
@@ -28,8 +29,11 @@ def _print_faults(faults: Sequence[InputError]) -> None:
         _line("FAULT", fault.problem)
     if len(faults) > _MOST_SHOWN:
         _line("FAULT", f"and {plural(len(faults) - _MOST_SHOWN, 'more file')}")
-    for setting in list(dict.fromkeys(fault.setting for fault in faults if fault.setting))[:_MOST_SHOWN]:
-        click.echo(f"\n# In failcost.toml:\n{setting}")
+    sections: dict[str, dict[str, str]] = defaultdict(dict)
+    for section, _, line in (fault.setting.partition("\n") for fault in faults if fault.setting):
+        sections[section].setdefault(line.split(" = ")[0], line)
+    for section, lines in sections.items():
+        click.echo("\n".join(["\n# In failcost.toml:", section, *lines.values()]))
 
 
 def _print_finding(finding: Finding) -> None:

@@ -5,6 +5,7 @@ import uuid
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from failcost.errors import FailcostError
 from failcost.sql import literal
 from failcost.warehouse import Connection
 from failcost.workspace import Workspace, commit_file, write_atomically
@@ -22,6 +23,7 @@ class Landed:
     last: str | None = None
     kept: bool = False  # the source is gone, or no longer holds these rows
     links: str | None = None  # the file of traces, spans and users that lead to its conversations
+    linked_until: str | None = None  # the time of its last ticket or score: later traffic cannot bear on it
     linked_with: str | None = None  # a digest of the links that it was read with
     in_parts: bool = False  # label rows that each judge a part of a conversation
     columns: dict[str, str] = field(default_factory=dict)
@@ -43,7 +45,20 @@ class Catalog:
         path = workspace.private / "catalog.json"
         stored = json.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
         inputs = {name: [Landed(**entry) for entry in entries] for name, entries in stored.get("inputs", {}).items()}
-        return cls(workspace, inputs, stored.get("history", {}), scratch)
+        catalog = cls(workspace, inputs, stored.get("history", {}), scratch)
+        catalog._drop_lost()
+        return catalog
+
+    def _drop_lost(self) -> None:
+        """A source that is still there can be landed again. Kept rows and history cannot."""
+        there = {None, *(path.relative_to(self.folder).as_posix() for path in self.folder.glob("*/*"))}
+        kept = {file for each in self.inputs.values() for e in each if e.kept for file in (e.file, e.links)}
+        for file in (kept | set(self.history.values())) - there:
+            raise FailcostError(
+                f"{self.folder / str(file)} is missing. Restore .failcost/ from a backup, or delete "
+                ".failcost/catalog.json to start again from the input files that are there."
+            )
+        self.inputs = {name: [e for e in each if {e.file, e.links} <= there] for name, each in self.inputs.items()}
 
     @property
     def folder(self) -> Path:

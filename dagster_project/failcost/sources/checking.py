@@ -57,7 +57,9 @@ def _cell_error(source: Source, field: Field, conventions: Conventions, row: int
         setting = 'date_order = "day_first"'
     elif column.kind == "amount" and figure and (code := numbers.other_currency(cell, conventions.currency)):
         problem = f"{cell[:40]} is not in the workspace's currency, {conventions.currency}. Convert it, or set that."
-        return InputError(source.name, problem, row=row, column=header, setting=f"currency = {toml(code)}")
+        return InputError(
+            source.name, problem, row=row, column=header, setting=f"# Above any section:\ncurrency = {toml(code)}"
+        )
     elif column.kind == "amount" and re.fullmatch(numbers.AMBIGUOUS, figure) and not conventions.decimal:
         problem = f'{cell[:40]} could have a decimal mark or a thousands mark. Give the decimal one: "." or ",".'
         setting = 'decimal = "."'

@@ -47,7 +47,7 @@ def files_at(workspace: Workspace, pattern: str) -> list[Path]:
     return sorted({file for match in matches for file in files_under(Path(os.path.normpath(workspace.root / match)))})
 
 
-def _input_named(entry: Path) -> str | None:
+def input_named(entry: Path) -> str | None:
     """`Audit.csv`, `conversation.csv`, `audit (1).csv` and `audit.2026-06.csv` each name an input."""
     stem = plain(without_copy_mark(entry.name).split(".")[0]).removesuffix("s")
     return next((name for name in INPUTS if plain(name).removesuffix("s") == stem), None)
@@ -68,7 +68,7 @@ def configured_files(workspace: Workspace) -> set[Path]:
 def sources_of(workspace: Workspace, schema: InputSchema) -> list[Source]:
     """`inputs/NAME.<ext>`, every file under `inputs/NAME/`, and what the settings add."""
     own, section = workspace.settings.input(schema.name), f"[inputs.{schema.name}]"
-    by_name = [entry for entry in _entries(workspace) if _input_named(entry) == schema.name]
+    by_name = [entry for entry in _entries(workspace) if input_named(entry) == schema.name]
     files: dict[Path, tuple[SourceSettings, str]] = {f: (own, section) for e in by_name for f in files_under(e)}
     sources = []
     for options in own.all_sources:
@@ -92,7 +92,7 @@ def stray_files(workspace: Workspace) -> list[str]:
     """What lies in inputs/ and is not read. One whose name is close to an input's is an error."""
     strays, configured = [], configured_files(workspace)
     for entry in _entries(workspace):
-        unread = set() if _input_named(entry) else set(files_under(entry)) - configured
+        unread = set() if input_named(entry) else set(files_under(entry)) - configured
         if not unread:
             continue
         shown, stem = display_name(workspace, entry), entry.name.split(".")[0].lower()

@@ -60,9 +60,9 @@ def _traffic_links(catalog: Catalog) -> list[Landed]:
 
 def _linked_with(catalog: Catalog, source: Source, entry: Landed) -> str | None:
     """A digest of the links that can bear on these rows. Traffic that starts after them cannot."""
-    if source.schema in TRAFFIC or not (source.options.format or source.options.link):
+    if source.schema in TRAFFIC or not entry.rows or not (source.options.format or source.options.link):
         return None
-    until = entry.last and (datetime.fromisoformat(entry.last) + timedelta(days=1)).isoformat()
+    until = entry.linked_until and (datetime.fromisoformat(entry.linked_until) + timedelta(days=1)).isoformat()
     return _digest([e.links for e in _traffic_links(catalog) if not (until and e.first and e.first > until)])
 
 
@@ -85,11 +85,18 @@ def _land(context: Context, pieces: Pieces, source: Source) -> Landed:
         file, count = catalog.store(connection, schema.name, rows)
         entry = Landed(source.name, file, count, modified_at, state, _how(context, source))
         skipped = {why: connection.execute(query).fetchall()[0][0] for why, query in reading.skipped}
-        parts = f"select count(part) > 0 from {read_parquet([catalog.path(file)])}"
+        entry = pieces.with_span(entry)
+        in_parts, until = False, entry.last
+        if schema.role == "label":
+            last = "if(count(labelled_at) = count(*), max(labelled_at)::varchar, null)"
+            in_parts, until = connection.execute(
+                f"select count(part) > 0, {last} from {pieces.files([entry])}"
+            ).fetchall()[0]
         return replace(
-            pieces.with_span(entry),
+            entry,
+            linked_until=until,
             links=catalog.store(connection, "links", reading.links)[0] if reading.links else None,
-            in_parts=schema.role == "label" and connection.execute(parts).fetchall()[0][0],
+            in_parts=in_parts,
             columns=reading.columns,
             unused=reading.unused,
             skipped={why: rows for why, rows in skipped.items() if rows},
@@ -128,11 +135,7 @@ def load_input(
     for source in sources_of(workspace, schema):
         entry = before.get(source.name)
         as_it_is = entry and (_state(source)[0], _how(context, source), _linked_with(catalog, source, entry))
-        if (
-            not entry
-            or as_it_is != (entry.state, entry.how, entry.linked_with)
-            or not catalog.path(entry.file).exists()
-        ):
+        if not entry or as_it_is != (entry.state, entry.how, entry.linked_with):
             try:
                 entry = _land(context, pieces, source)
             except InputError as error:

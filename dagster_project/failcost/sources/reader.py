@@ -31,7 +31,6 @@ T = TypeVar("T")
 _SMALL_BYTES = 4 * MB  # Python's reader takes this in a moment, and numbers rows as an editor does
 _AFFORDABLE_BYTES = 100 * MB
 _WORKSHEET = ("conversation_id", "verdict", "modes", "mode_2", "mode_3", "notes")
-_UNREADABLE = (duckdb.InvalidInputException, duckdb.ConversionException, duckdb.IOException, UnicodeError)
 
 
 @dataclass(frozen=True)
@@ -86,7 +85,8 @@ def _reading(context: Context, schema: InputSchema, sheets: Sequence[_Sheet]) ->
         shaped, layout = sheet.shaped, sheet.layout
         rows = layout.finish(checking.checked(shaped.source, layout, sheet.conventions))
         if shaped.names_traces:
-            traces = f"(select key, min(conversation_id) as linked from {context.links} group by key)"
+            named = f"key in (select lower(conversation_id) from ({rows}))"
+            traces = f"(select key, min(conversation_id) as linked from {context.links} where {named} group by key)"
             linked = "coalesce(linked, conversation_id) as conversation_id"
             rows = f"select * replace ({linked}) from ({rows}) left join {traces} on key = lower(conversation_id)"
         parts.append(f"select {names} from ({rows})")
@@ -122,9 +122,12 @@ def _unreadable(source: Source, error: Exception) -> InputError:
     return source.error(f"it cannot be read ({text}). If it is cut off, export it again.", row=line and int(line[1]))
 
 
-def _is_read_fault(error: Exception) -> bool:
-    """Whether the source is to blame, and not the disk that is being written."""
-    return not isinstance(error, duckdb.IOException) or "GZIP" in str(error)
+def _is_read_fault(source: Source, error: Exception) -> bool:
+    """Whether the source is to blame, and not our SQL or the disk that is being written."""
+    if isinstance(error, duckdb.IOException):
+        return str(source.path) in str(error)
+    is_bad_data = type(error) in (duckdb.Error, duckdb.InvalidInputException, duckdb.ConversionException)
+    return is_bad_data or not isinstance(error, duckdb.Error)
 
 
 def _attempt(context: Context, source: Source, tables: list[TextTable], use: Callable[[Reading], T]) -> T:
@@ -167,8 +170,8 @@ def read(context: Context, source: Source, use: Callable[[Reading], T]) -> T:
             if not any(table.hasty for table in tables) or (size > _AFFORDABLE_BYTES and care is Care.NUMBERED):
                 raise
             care = Care.NUMBERED if size > _AFFORDABLE_BYTES else Care.FULL
-        except (*_UNREADABLE, EOFError, zlib.error, gzip.BadGzipFile) as error:
-            if not _is_read_fault(error):
+        except (duckdb.Error, UnicodeError, EOFError, zlib.error, gzip.BadGzipFile) as error:
+            if not _is_read_fault(source, error):
                 raise
             if care is Care.FULL or not source.path or (tables and not tables[0].hasty):
                 raise _unreadable(source, error) from None

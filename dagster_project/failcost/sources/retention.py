@@ -102,6 +102,11 @@ def _in_uncovered_months(pieces: Pieces, removed: list[Landed], present: list[La
     return pieces.trimmed(removed, clock, f"happened is not null{covered}")
 
 
+def _is_read_anew(old: Landed, new: Landed) -> bool:
+    """The same file under new settings or links is a better reading of the same rows."""
+    return old.state.split()[0] == new.state.split()[0] and (old.how, old.linked_with) != (new.how, new.linked_with)
+
+
 def _is_renamed(pieces: Pieces, old: Landed, new: Landed) -> bool:
     return old.state.split()[0] == new.state.split()[0] and pieces.same(old, new, "'^conversation_id$'")
 
@@ -110,19 +115,16 @@ def settle(pieces: Pieces, stored: Sequence[Landed], present: Sequence[Landed]) 
     """The entries in force, from those stored and those of the sources that are there now."""
     if pieces.schema.role == "table":
         return list(present)
-    stored = [e for e in stored if e.kept or pieces.catalog.path(e.file).exists()]
     before = {entry.source: entry for entry in stored if not entry.kept}
     kept = [entry for entry in stored if entry.kept]
     known, live, arrived = {entry.file for entry in stored}, [], []
     for entry in present:
         previous = before.pop(entry.source, None)
         if previous and entry.file != previous.file and pieces.same(previous, entry):
-            links = previous.links if previous.how == entry.how else entry.links
-            entry = replace(entry, file=previous.file, links=links, modified_at=previous.modified_at)
+            entry = replace(entry, file=previous.file, modified_at=previous.modified_at)
         elif entry.file not in known:
             arrived.append(entry)
-            # The same file under new settings is a better reading of the same rows.
-            if not previous or previous.state.split()[0] != entry.state.split()[0]:
+            if not (previous and _is_read_anew(previous, entry)):
                 old = [e for e in (*kept, previous) if e and e.source == entry.source and e.rows]
                 kept = [e for e in kept if e.source != entry.source] + _outside_new_version(pieces, old, entry)
         live.append(entry)

@@ -2,7 +2,7 @@
 
 import re
 
-from failcost.sources.cells.words import let
+from failcost.sources.cells.words import let, narrow
 
 AMBIGUOUS = r"[1-9]\d{0,2}[.,]\d{3}"
 SYMBOLS = {"$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR"}
@@ -20,7 +20,7 @@ def _own_marks(currency: str) -> list[str]:
 
 def other_currency(cell: str, currency: str) -> str | None:
     """The code of a currency in the cell that is not the workspace's."""
-    marks = re.findall(rf"[{''.join(SYMBOLS)}]|\b[A-Z]{{3}}\b", cell)
+    marks = re.findall(rf"[{''.join(SYMBOLS)}]|(?<![#A-Z])[A-Z]{{3}}(?![A-Z])", cell)
     return next((SYMBOLS.get(mark, mark) for mark in marks if mark not in _own_marks(currency)), None)
 
 
@@ -31,7 +31,7 @@ def _currency_marks(currency: str) -> str:
 def digits(cell: str, currency: str | None = None) -> str:
     """The cell less its spaces, and the workspace's currency if it is money."""
     noise = r"""[\s\p{Z}"''\x{2019}]""" + (f"|{_currency_marks(currency)}" if currency else "")
-    return rf"replace(regexp_replace({cell}, '(?i){noise}', '', 'g'), chr(8722), '-')"
+    return rf"replace(regexp_replace({narrow(cell)}, '(?i){noise}', '', 'g'), chr(8722), '-')"
 
 
 def _value(bare: str, decimal: str | None) -> str:

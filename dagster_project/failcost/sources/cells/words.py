@@ -1,10 +1,11 @@
 """Text, ids, names and the words that people use for yes, no and nothing."""
 
+import string
 from collections.abc import Iterable
 
 from failcost.sql import literal
 
-_SPACE = r"[\s\p{Z}\x{200B}\x{FEFF}]"
+_SPACE = r"[\x00\s\p{Z}\x{200B}\x{FEFF}]"
 _NOTHING = ("", "null", "nan", "nat", "none", "n/a", "na", "<na>", "\\n", "undefined", "-", "--", "\u2013", "\u2014")
 TRUE = ("1", "1.0", "true", "t", "yes", "y", "x", "✓", "✔", "☑", "wahr", "vrai", "ja", "oui")
 FALSE = ("0", "0.0", "false", "f", "no", "n", "☐", "falsch", "faux", "nein", "non")
@@ -21,6 +22,13 @@ def let(value: str, name: str, body: str) -> str:
 def one_of(value: str, words: Iterable[str]) -> str:
     listed = ", ".join(map(literal, words))
     return f"({value} in ({listed}))" if listed else "false"
+
+
+def narrow(cell: str) -> str:
+    """East Asian keyboards type wide forms of ASCII letters and digits."""
+    usual = string.ascii_letters + string.digits + ".,%_"
+    wide = "".join(chr(ord(character) + 0xFEE0) for character in usual)
+    return f"if(strlen({cell}) = length({cell}), {cell}, nfc_normalize(translate({cell}, '{wide}', '{usual}')))"
 
 
 def trimmed(cell: str) -> str:
@@ -59,13 +67,13 @@ def as_id(cell: str) -> str:
 
 def as_name(cell: str) -> str:
     """`Asks Again` and `asks-again` are `asks_again`."""
-    return rf"nullif(trim(regexp_replace(lower(nfc_normalize({cell})), '[^\pL\pM\pN]+', '_', 'g'), '_'), '')"
+    return rf"nullif(trim(regexp_replace(lower({narrow(cell)}), '[^\pL\pM\pN]+', '_', 'g'), '_'), '')"
 
 
 def as_category(cell: str) -> str:
     """Only case and spacing are dropped, so `C++` and `C#` stay apart."""
-    joined = rf"regexp_replace(lower(nfc_normalize({trimmed(cell)})), '({_SPACE}|[_-])+', '_', 'g')"
-    return f"""case when not {is_nothing(cell)} then trim({joined}, '"') end"""
+    joined = rf"regexp_replace(lower({narrow(cell)}), '({_SPACE}|[_-])+', '_', 'g')"
+    return f"""case when not {is_nothing(cell)} then trim({joined}, '"_.') end"""
 
 
 def as_names(cell: str, known: Iterable[str] = ()) -> str:

@@ -57,21 +57,24 @@ def traffic(context: Context, source: Source, table: TextTable, spans: Spans) ->
     cells, time = _cells(context, source, table, spans), source.schema.time_column or ""
     is_messages = "text" in cells
     asked = cells["text"].text if is_messages else table.text(*spans.input)
-    narrow = {name: cell.text for name, cell in cells.items()} | {
-        "conversation_id": as_id(cells["conversation_id"].text),
-        "trace": f"coalesce(lower({as_id(table.text(*spans.trace))}), 'row ' || row_number() over ())",
-        "span": f"lower({as_id(table.text(*spans.span))})",
-        "response": f"lower({table.text(*spans.response)})",
-        "is_child": f"{as_id(table.text(*spans.parent))} is not null",
-        "has_input": has_user_input(asked),
-        "output": table.text(*spans.output) if is_messages else NO_CELL,
-    }
-    columns = ", ".join(f"{sql} as {name}" for name, sql in narrow.items())
-    rows = scratch_table(context.connection, f"select source_row, {columns} from {table.relation}")
+    texts = {name: cell.text for name, cell in cells.items()} | {"asked": asked}
+    texts |= {name: table.text(*getattr(spans, name)) for name in ("trace", "span", "response", "parent")}
+    texts |= {"output": table.text(*spans.output)} if is_messages else {}
+    rows = scratch_table(
+        context.connection,
+        f"""
+        select * exclude (asked, parent) replace (
+                {as_id("conversation_id")} as conversation_id, lower({as_id("span")}) as span,
+                lower(response) as response, coalesce(lower({as_id("trace")}), 'row ' || row_number() over ()) as trace
+            ),
+            {as_id("parent")} is not null as is_child, {has_user_input("asked")} as has_input
+        from (select source_row, {", ".join(f"{sql} as {name}" for name, sql in texts.items())} from {table.relation})
+        """,
+    )
 
     # Any span may name the conversation. The turn itself is the outermost, earliest span with an input.
     shared = [name for name in ("conversation_id", "user_id", "intent") if name in cells]
-    own = [name for name in ("source_row", "has_input", "output", "text") if name in (*narrow, "source_row")]
+    own = ["source_row", "has_input", *["output", "text"] * is_messages]
     picks = [f"min({name}) as {name}" for name in (*shared, time)]
     picks += [f"arg_min_null({name}, (not has_input, is_child, {time}, source_row)) as {name}" for name in own]
     traces = scratch_table(context.connection, f"select trace, {', '.join(picks)} from {rows} group by trace")

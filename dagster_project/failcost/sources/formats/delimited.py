@@ -38,7 +38,7 @@ def _separator(source: Source, start: str) -> str:
         header = top[header_index(source, top)]
         return score(header), len(header)
 
-    return max(_SEPARATORS, key=fit)
+    return max((each for each in _SEPARATORS if each in start), key=fit, default=",")
 
 
 def _lines(source: Source, text: TextIO) -> Iterator[str]:
@@ -79,7 +79,7 @@ def open_hastily(source: Source, path: Path, numbered: bool) -> TextTable | None
     top = _top(start, separator)
     index = header_index(source, top)
     headers = [header.strip() for header in top[index]]
-    if "\0" in start or not any(headers) or not all(top[:index]) or any("\n" in "".join(r) for r in top[:index]):
+    if "\0" in start or not any(headers) or any("\n" in "".join(r) for r in top[:index]):
         return None
     check_width(source, headers)
     columns = ", ".join(f"'c{i}': 'varchar'" for i in range(len(headers)))

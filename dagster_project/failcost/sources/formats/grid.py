@@ -16,7 +16,7 @@ _BATCH_ROWS = 20_000
 _BATCH_BYTES = 2**25
 _SCRATCH = "intake_"
 _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?", re.IGNORECASE)
-_RULE = re.compile(r"[-=_*:\s]{3,}|\s*")
+_RULE = re.compile(r"[-=_*:`\s]{3,}|\s*")
 _scratch_numbers = count()
 
 Row = tuple[int, Sequence[str]]
@@ -102,15 +102,23 @@ def header_index(source: Source, top: Sequence[Sequence[str]]) -> int:
     return max(range(len(top)), key=lambda i: score(top[i]))
 
 
+def _is_layout(row: Sequence[str], headers: Sequence[str]) -> bool:
+    """A blank line, a rule, a comment, a total or the header again."""
+    first = next(filter(None, row), "").strip()
+    if first.startswith("#"):  # so may an id, a message or an error
+        is_alone = sum(map(bool, row)) == 1
+        return (is_alone or len(row) != len(headers)) if first.startswith("# ") else len(row) == 1 < len(headers)
+    if not first[:1].isalnum():
+        return all(map(_RULE.fullmatch, row))
+    if _TOTAL.fullmatch(first):
+        return sum(any(map(str.isalpha, cell)) for cell in row) == 1
+    return first in headers and [cell.strip() for cell in row] == headers
+
+
 def _body(source: Source, headers: Sequence[str], rows: Iterable[Row]) -> Iterator[Row]:
-    """Less the rows that are layout: blank lines, rules, comments, totals and the header again."""
     width = len(headers)
     for number, row in rows:
-        first = next(filter(None, row), "").strip()
-        if not first[:1].isalnum() and all(map(_RULE.fullmatch, row)):
-            continue
-        is_comment = first.startswith("# ") or (first.startswith("#") and len(row) == 1 < width)
-        if is_comment or _TOTAL.fullmatch(first) or (first in headers and [c.strip() for c in row] == headers):
+        if _is_layout(row, headers):
             continue
         if len(row) != width:
             if extra := "".join(row[width:]).strip():

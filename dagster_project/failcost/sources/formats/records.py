@@ -9,7 +9,7 @@ from pathlib import Path
 from failcost.sources.formats.grid import check_width, load_rows, scratch_table
 from failcost.sources.formats.limits import MAX_CELL_BYTES, MAX_DOCUMENT_BYTES, MAX_NESTING, MB
 from failcost.sources.formats.names import is_gzipped
-from failcost.sources.formats.table import Cell, TextTable, plain
+from failcost.sources.formats.table import Cell, TextTable, plain, pointer
 from failcost.sources.formats.text import file_arguments, head, open_text
 from failcost.sources.source import Source
 from failcost.sql import literal
@@ -29,7 +29,7 @@ def _check_nesting(source: Source, start: bytes) -> None:
 
 
 def member(value: str, key: str) -> str:
-    return f"json_extract_string({value}, {literal('/' + key.replace('~', '~0').replace('/', '~1'))})"
+    return f"json_extract_string({value}, {pointer([key])})"
 
 
 def keys_of(connection: Connection, relation: str, value: str = "json") -> list[str]:
@@ -39,12 +39,15 @@ def keys_of(connection: Connection, relation: str, value: str = "json") -> list[
 
 def objects_table(connection: Connection, source: Source, relation: str) -> TextTable:
     """`relation` has the columns json and source_row. Keys that differ only in spelling are one column."""
-    spellings = defaultdict(list)
-    for key in keys_of(connection, relation):
-        spellings[plain(key)].append(key)
-    check_width(source, list(spellings))
-    cells = (Cell(keys[0], f"coalesce({', '.join(member('json', k) for k in keys)})") for keys in spellings.values())
-    return TextTable(relation, tuple(cells), decimal=".")
+    keys, spellings = keys_of(connection, relation), defaultdict(list)
+    check_width(source, keys)
+    for position, key in enumerate(keys, 1):
+        spellings[plain(key)].append(position)
+    cells = (
+        Cell(keys[own[0] - 1], f"coalesce({', '.join(f'members[{i}]' for i in own)})") for own in spellings.values()
+    )
+    members = f"json_extract_string(json, [{', '.join(pointer([key]) for key in keys or [''])}])"  # one parse for all
+    return TextTable(f"(select *, {members} as members from {relation})", tuple(cells), decimal=".")
 
 
 def _is_lines(start: bytes) -> bool:

@@ -4,16 +4,21 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import lru_cache
 
 from failcost.sql import literal
 
 
-@cache
+@lru_cache(maxsize=4096)
 def plain(header: str) -> str:
     """`Conversation ID`, `conversationId` and `conversation_id (required)` are one header."""
     text = re.sub(r"(?<=\w)\s*(\(.*\)|\[\w+\])\s*$", "", unicodedata.normalize("NFKC", header))
     return re.sub(r"[\W_]+", "", text.lower())
+
+
+def pointer(keys: Iterable[str]) -> str:
+    """A JSON pointer, in which no key can be taken for syntax."""
+    return literal("".join("/" + key.replace("~", "~0").replace("/", "~1") for key in keys))
 
 
 @dataclass(frozen=True)
@@ -29,10 +34,6 @@ class Cell:
 
     def at(self, *keys: str) -> str:
         """SQL for the text at a path inside the cell. Dotted keys may be nested or flat."""
-
-        def pointer(parts: Iterable[str]) -> str:
-            return literal("".join("/" + part.replace("~", "~0").replace("/", "~1") for part in parts))
-
         pointers = dict.fromkeys([pointer(keys), pointer([".".join(keys)]), pointer([keys[0], ".".join(keys[1:])])])
         return f"coalesce({', '.join(f'json_extract_string({self.json}, {each})' for each in pointers)})"
 

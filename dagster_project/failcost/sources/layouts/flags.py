@@ -15,6 +15,8 @@ from failcost.sources.source import Source, toml, toml_key
 from failcost.sql import literal
 
 _SAMPLE_ROWS = 20_000
+# True under these is no sign of failure.
+_GOOD_NEWS = ("pass", "passed", "ok", "good", "correct", "helpful", "resolved", "success", "thumbs_up", "safe")
 _COMPARISONS = {"above": ">", "at_least": ">=", "below": "<", "at_most": "<="}
 _MONTHS = (
     "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sept?(ember)?|oct(ober)?|(nov|dec)(ember)?"
@@ -50,7 +52,9 @@ def _long_form(table: TextTable, fields: dict[str, Field], surfaces: dict[Cell, 
 
 def _passes(cutoff: Cutoff) -> str:
     if cutoff.equals:
-        return f"{word('score')} in ({', '.join(word(literal(label)) for label in cutoff.equals)})"
+        labels = [label.lower() for label in cutoff.equals]
+        labels += [*TRUE * ("true" in labels), *FALSE * ("false" in labels)]
+        return f"{word('score')} in ({', '.join(word(literal(label)) for label in labels)})"
     (direction, limit), *_ = cutoff.model_dump(exclude_none=True).items()
     return (
         f"coalesce({as_number('score', None)}, {as_boolean('score')}::int) {_COMPARISONS[direction]} {limit!r}::double"
@@ -65,13 +69,15 @@ def _scoring(source: Source, header: str) -> tuple[str, Rule]:
     )
     # 1 and 0 could be a good and a bad score, so only words speak for themselves.
     plain_words = f"case when {one_of(word('score'), ('true', 'yes', 'false', 'no'))} then {as_boolean('score')} end"
-    is_flag = f"case {by_cutoff} when {is_nothing('score')} then true else {plain_words} end"
+    unless_good = f"when not {one_of('surface', _GOOD_NEWS)} then {plain_words}"
+    is_flag = f"case {by_cutoff} when {is_nothing('score')} then true {unless_good} end"
 
     def error(row: int, shown: str) -> InputError:
         surface, score = shown.split(":", 1)
         if plain(surface) in map(plain, source.options.cutoffs):
             return source.error(f"expected a number, but found {score[:60]!r}.", row=row, column=header)
         example = "below = 0.5" if re.fullmatch(r"[-\d.,%]+", score) else f"equals = {toml([score[:60]])}"
+        example = "equals = false" if surface in _GOOD_NEWS and score.lower() in (*TRUE, *FALSE) else example
         return source.error(
             f"{surface} has scores such as {score[:60]!r}, and no cut-off says which are flags. "
             "Give one of below, at_most, above, at_least and equals.",
@@ -108,9 +114,11 @@ def flags_layout(context: Context, source: Source, table: TextTable) -> Layout:
         fields["score"] = Field(schema.column("score"), only(source, table, schema.column("score"), scored))
         for cell in (cell for cell in ticks if seen[cell] != {"1"} and not scored):
             raise source.error(
-                "this column says true or false. If only true rows are flags, say so; else list it in ignore_columns.",
+                "this column says true or false. Say which rows are flags, or list it in ignore_columns.",
                 column=cell.header,
-                setting=f"columns.flagged = {toml(cell.header)}",
+                setting=f'keep.{toml_key(cell.header)} = ["false", "no", "0"]'
+                if plain(cell.header) in map(plain, _GOOD_NEWS)
+                else f"columns.flagged = {toml(cell.header)}",
             )
 
     if not fields["surface"].cell:
