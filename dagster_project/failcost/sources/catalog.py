@@ -50,10 +50,10 @@ class Catalog:
         return catalog
 
     def _drop_lost(self) -> None:
-        """A source that is still there can be landed again. Kept rows and history cannot."""
+        """A source that is still there can be landed again, and counts recounted. Kept rows and history cannot."""
         there = {None, *(path.relative_to(self.folder).as_posix() for path in self.folder.glob("*/*"))}
         kept = {file for each in self.inputs.values() for e in each if e.kept for file in (e.file, e.links)}
-        for file in (kept | set(self.history.values())) - there:
+        for file in (kept | {each for each in self.history.values() if each.startswith("history/")}) - there:
             raise FailcostError(
                 f"{self.folder / str(file)} is missing. Restore .failcost/ from a backup, or delete "
                 ".failcost/catalog.json to start again from the input files that are there."
