@@ -11,6 +11,7 @@ from tests.months import Months
 
 TYPICAL, NO_POOL, NO_CODING, NO_FAILURE, CENSUS, MANY_INTENTS = (f"2024-{n:02}" for n in range(1, 7))
 NO_AUDIT, HAND_PICKED, NOTHING_CODED, STRAY_PASS, NO_HANDOFFS, PARTLY_CODED = (f"2024-{n:02}" for n in range(7, 13))
+ONLY_FAILURES = "2025-01"
 
 
 @pytest.fixture(scope="module")
@@ -38,6 +39,7 @@ def edges(new_space):
     months.add(STRAY_PASS, 49, flag="judge", coding="x").add(STRAY_PASS, 1, flag="judge", coding="pass")
     months.add(PARTLY_CODED, 900).add(PARTLY_CODED, 90, audit="pass").add(PARTLY_CODED, 8, audit="x")
     months.add(PARTLY_CODED, 2, audit="fail")
+    months.add(ONLY_FAILURES, 900).add(ONLY_FAILURES, 15, audit="x")
     space = months.write(new_space())
     space.write(
         "modes.csv",
@@ -126,7 +128,10 @@ def test_a_mode_that_nobody_saw_has_an_upper_bound(edges):
     assert "wrong answer" in row.consequence
 
 
-@pytest.mark.parametrize(("month", "code"), [(NO_AUDIT, "audit_missing"), (HAND_PICKED, "audit_not_random")])
+@pytest.mark.parametrize(
+    ("month", "code"),
+    [(NO_AUDIT, "audit_missing"), (HAND_PICKED, "audit_not_random"), (ONLY_FAILURES, "audit_not_random")],
+)
 def test_an_absent_or_hand_picked_audit_gives_no_rates(edges, month, code):
     summary = edges.row("monthly_summary", month=month)
     assert summary[["failure_rate", "failure_rate_high", "combined_failure_rate", "cost", "method"]].isna().all()

@@ -120,3 +120,10 @@ def test_months_follow_the_workspace_time_zone(space):
         "conversation_id,started_at\na,2026-07-01T03:59:00Z\nb,2026-07-01 00:01:00\nc,2026-07-01T04:00:00Z\n",
     )
     assert space.run().query("from monthly_summary").conversations.tolist() == [1, 2]
+
+
+def test_a_mode_that_is_not_yet_tracked_counts_for_no_other(space):
+    Months().typical("2026-01").write(space)
+    space.write("modes.csv", "mode,kind,tracked_from\nx,,2026-05-01\nz,constraint,\n")
+    assert space.run().row("constraint_list", mode="z").cases_read == 0
+    assert set(space.query("from mode_rates")["mode"]) == {"y", "z"}

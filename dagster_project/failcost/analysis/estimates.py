@@ -13,6 +13,8 @@ from failcost.stats.money import fit_to_handoffs, total_cost
 from failcost.stats.sample import Evidence
 from failcost.stats.significance import flagged_share_p_value
 
+_READS_THAT_HOLD_A_PASS = 10
+
 
 @dataclass(frozen=True)
 class Estimates:
@@ -28,7 +30,10 @@ class Estimates:
     def audit_p_value(self) -> Floats:
         sample = self.study.sample
         reads = sample.count(sample.in_audit & sample.flagged), sample.count(sample.in_audit)
-        return flagged_share_p_value(*reads, sample.pool_size, sample.conversations)
+        p_value = flagged_share_p_value(*reads, sample.pool_size, sample.conversations)
+        # With no flags to test against, a list of failures would pass as an audit in which everything failed.
+        no_pass = (sample.count(sample.audit_failed) == reads[1]) & (reads[1] >= _READS_THAT_HOLD_A_PASS)
+        return np.where(no_pass & (sample.pool_size == 0) & (reads[1] < sample.conversations), 0, p_value)
 
     @cached_property
     def has_rates(self) -> Bools:

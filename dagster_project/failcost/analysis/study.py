@@ -78,7 +78,9 @@ class Study:
         """A months x modes array of `values`, which has one for each row of `frame`."""
         filled = np.asarray(values)
         grid = np.full((len(self.months), len(self.modes)), empty, dtype=filled.dtype)
-        grid[self.month_index(frame), self.modes.get_indexer(pd.Index(frame["mode"]))] = filled
+        mode = self.modes.get_indexer(pd.Index(frame["mode"]))
+        tracked = mode >= 0  # labels can name a mode before any month tracks it
+        grid[self.month_index(frame)[tracked], mode[tracked]] = filled[tracked]
         return grid
 
     def band_grid(self, frame: pd.DataFrame, name: str) -> Band:

@@ -33,17 +33,23 @@ def audit_missing(facts: Facts) -> Measure:
 
 @rule("audit", "error")
 def audit_not_random(facts: Facts) -> Measure:
-    """The audit's flagged share is implausible for the traffic's. The month gets no rates."""
+    """The audit's flagged share is implausible or, with no flags, ten reads or more hold no pass. No rates."""
     months = _audited(facts)
-    return Measure(
-        months.assign(value=months["flagged_share_p_value"]),
-        lambda row: (
+
+    def message(row: Any) -> str:
+        cause = (
             f"{percent(row.flagged_reads / row.audit_size)} of the audit's reads are flagged, against "
-            f"{percent(row.nominated / row.conversations)} of all conversations, so it is not a random sample and "
-            f"gives no rates. Replace it with `failcost draw audit --month {row.month:%Y-%m}`."
-        ),
-        at_least=facts.settings.thresholds.audit_random_p_value,
-    )
+            f"{percent(row.nominated / row.conversations)} of all conversations"
+            if row.nominated
+            else f"All {row.audit_size:,.0f} audit reads are failures"
+        )
+        return (
+            f"{cause}, so it is not a random sample and gives no rates. If passes were left blank, mark them. "
+            f"Otherwise replace it with `failcost draw audit --month {row.month:%Y-%m}`."
+        )
+
+    least = facts.settings.thresholds.audit_random_p_value
+    return Measure(months.assign(value=months["flagged_share_p_value"]), message, at_least=least)
 
 
 @rule("audit")
