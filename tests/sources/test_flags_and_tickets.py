@@ -29,6 +29,7 @@ c3,2026-06-02 09:00,bo@example.com
         ("flags/thumbs_down-2026-06 (1).csv", "conversation_id\nc1\n", "", [("c1", "thumbs_down")]),
         ("flags/judge/June 2026.csv", "conversation_id\nc1\n", "", [("c1", "judge")]),
         ("flags.csv", "conversation_id\nc1\n", "", [("c1", "flagged")]),
+        ("flags.csv", "conversation_id,flag\nc1,retry\n", "", [("c1", "retry")]),
         (
             "flags.csv",
             "conversation_id,score\nc1,0.2\nc2,0.5\nc3,\n",
@@ -75,6 +76,10 @@ def test_rows_that_may_not_be_flags_need_a_setting(intake, content, message):
     error = intake.refusal("flags.csv", content)
     assert message in error.problem
     assert intake.follow(error).rows("flags", "conversation_id") == ["c1"]
+
+
+def test_false_is_no_surface(intake):
+    assert "row 2, column surface" in str(intake.refusal("flags.csv", "conversation_id,surface\nc1,FALSE\n"))
 
 
 def test_false_rows_are_no_handoffs(intake):

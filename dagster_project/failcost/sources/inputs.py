@@ -116,7 +116,13 @@ HANDOFFS = InputSchema(
     (
         _ID,
         Column("created_at", "time", "When the ticket was opened. Used for retention and links by user."),
-        Column("handed_off", "boolean", "Only rows on which it is true count.", landed=False, aliases=("escalated",)),
+        Column(
+            "handed_off",
+            "boolean",
+            "Only rows on which it is true count.",
+            landed=False,
+            aliases=("escalated", "handoff", "is_handoff", "transferred"),
+        ),
         Column("tags", "text", "Read only to link tickets by tag.", landed=False, aliases=("tag",)),
     ),
 )

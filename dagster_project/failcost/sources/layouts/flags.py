@@ -89,9 +89,24 @@ def _scoring(source: Source, header: str) -> tuple[str, Rule]:
     return is_flag, Rule(f"surface is not null and ({is_flag}) is null", "surface || ':' || score", error)
 
 
+def _no_answer_as_name(source: Source, header: str) -> Rule:
+    def error(row: int, shown: str) -> InputError:
+        problem = f"expected a surface's name, but found {shown}. Head a true-or-false column with its surface's name."
+        return source.error(problem, row=row, column=header)
+
+    return Rule(one_of("surface", ("true", "false")), "surface", error)
+
+
 def flags_layout(context: Context, source: Source, table: TextTable) -> Layout:
     schema, options = source.schema, source.options
     fields = {column.name: find_field(source, table, column) for column in schema.columns}
+    if (cell := fields["flagged"].cell) and plain(cell.header) == "flag" and not fields["surface"].cell:
+        said = words_in(context, table, [cell], _SAMPLE_ROWS)[0]
+        if said and not said & {*TRUE, *FALSE}:  # it holds the flags' names
+            fields |= {
+                "surface": Field(schema.column("surface"), cell),
+                "flagged": Field(schema.column("flagged"), None),
+            }
     spare = spare_cells(source, table, fields.values())
     seen = dict(zip(spare, words_in(context, table, spare, _SAMPLE_ROWS), strict=True))
     ticks = [cell for cell in spare if _is_ticks(seen[cell])]
@@ -127,6 +142,8 @@ def flags_layout(context: Context, source: Source, table: TextTable) -> Layout:
         constant = as_name(literal(name))
         fields["surface"] = Field(replace(schema.column("surface"), filled=False), None, lambda _: constant)
     conditions, rules = ["flagged"] if fields["flagged"].cell else ["true"], []
+    if named := fields["surface"].cell:
+        rules.append(_no_answer_as_name(source, named.header))
     # A judge's own true or false stands in for a cut-off.
     if (score := fields["score"].cell) and (options.cutoffs or not fields["flagged"].cell):
         is_flag, rule = _scoring(source, score.header)
