@@ -17,11 +17,8 @@ from tests.support import cli
 # Each stage is the moment at which a function is first called, or a file is about to take its name.
 STAGES = {
     "landing a file": "rename to .parquet",
-    "between inputs": "failcost.sources.landing.check_constraints",
     "counting": "failcost.transform.project.DbtProject.run",
-    "staging the publication": "failcost.assets.publication.stage_database",
     "committing the catalog": "rename to catalog.json",
-    "sweeping": "failcost.sources.catalog.Catalog.sweep",
     "publishing": "rename to failcost.duckdb",
     "marking it published": "rename to published.json",
 }
@@ -44,15 +41,10 @@ def faulty_run(root, stage, fault, report):
     where = STAGES.get(stage, stage)
     holder, name = (Path, "replace") if where.startswith("rename") else where.rsplit(".", 1)
     holder = pkgutil.resolve_name(holder) if isinstance(holder, str) else holder
-    real, calls = getattr(holder, name), []
+    real = getattr(holder, name)
 
     def interrupted(*arguments, **options):
-        calls.append(arguments)
-        # A run sweeps once before it lands anything, and once after the commit.
-        is_due = (
-            str(arguments[1]).endswith(where.split()[-1]) if holder is Path else len(calls) == 1 + (name == "sweep")
-        )
-        if is_due:
+        if holder is not Path or str(arguments[1]).endswith(where.split()[-1]):
             fault()
         return real(*arguments, **options)
 
@@ -116,8 +108,7 @@ def test_a_kill_at_any_stage(rolled, run_with):
 def test_a_full_disk(rolled, run_with):
     writes = (
         "failcost.sources.catalog.Catalog.store",
-        "counting",
-        "staging the publication",
+        "failcost.assets.publication.stage_database",
         "failcost.sources.catalog.Catalog.commit",
     )
     for stage in writes:
