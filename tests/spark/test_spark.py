@@ -4,11 +4,17 @@ import re
 import shutil
 import subprocess
 from importlib.util import find_spec
+from pathlib import Path
 
+import duckdb
 import pandas as pd
 import pytest
+from pyarrow.parquet import read_metadata
 
 from failcost.publish.tables import TABLES
+from failcost.sources.catalog import Catalog
+from failcost.workspace import Workspace
+from tests.benchmarks.traffic import forget_runs, write_months
 from tests.support import REPOSITORY, cli
 
 CLUSTER = "local-cluster[2,1,1024]"
@@ -55,10 +61,36 @@ def test_spark_publishes_what_duckdb_does(on_duckdb, tmp_path):
 
 
 @pytest.mark.services
+def test_executors_land_large_parquet_logs_as_the_common_reader_does(space):
+    write_months(space.root, range(2), 500_000, suffix="parquet")
+    odd = pd.DataFrame({"conversation_id": ["12", "34"], "intent": ["Intent 1", None]})
+    odd["started_at"] = pd.Timestamp("2000-01-31 23:30", tz="America/New_York")
+    logs = space.root / "inputs/conversations"
+    odd.to_parquet(logs / "zoned.parquet")
+    odd.assign(conversation_id=[" 12 ", "56.0"]).to_parquet(logs / "untidy.parquet")
+
+    def landed():
+        files = Catalog.load(Workspace.open(space.root)).landed_files("conversations")
+        digest = "select count(*), sum(hash(conversation_id, started_at, intent)) from read_parquet(?)"
+        rows = {source: duckdb.execute(digest, [str(path)]).fetchall() for path, source in files}
+        by_spark = {Path(source).stem for path, source in files if "parquet-mr" in read_metadata(path).created_by}
+        return rows, space.query("select * exclude (published_at) from monthly_summary"), by_spark
+
+    done = run_on_spark(space)
+    assert done.returncode == 0, done.stderr
+    rows, summary, by_spark = landed()
+    assert by_spark == {"2000-01", "2000-02", "zoned"}
+    forget_runs(space.root)
+    space.run()
+    assert landed()[0] == rows
+    pd.testing.assert_frame_equal(landed()[1], summary)
+
+
+@pytest.mark.services
 def test_a_failed_job_changes_nothing(on_duckdb):
     kept = [on_duckdb.root / "failcost.duckdb", on_duckdb.root / ".failcost/catalog.json"]
     before = [path.read_bytes() for path in kept]
-    on_duckdb.configure(ZONE + '[spark.conf]\n"spark.driver.maxResultSize" = "1b"')
+    on_duckdb.configure(ZONE + '[spark.conf]\n"spark.driver.maxResultSize" = "40k"')
     done = run_on_spark(on_duckdb)
     assert done.returncode == 1
     assert "maxResultSize" in done.stderr

@@ -35,7 +35,9 @@ def raw_inputs(build: BuildParam) -> Results:
     for name, schema in INPUTS.items():
         key = dg.AssetKey(["raw", name])
         try:
-            files = load_input(connection, build.catalog, schema)
+            files = load_input(
+                connection, build.catalog, schema, land_elsewhere=build.spark.land if build.spark else None
+            )
         except InputError as error:
             yield dg.AssetCheckResult(passed=False, asset_key=key, check_name=_CHECK, description=str(error))
             raise

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from failcost.errors import FailcostError
+from failcost.sources.formats.parquet import read_parquet
 from failcost.sql import literal
 from failcost.warehouse import Connection
 from failcost.workspace import Workspace, commit_file, write_atomically
@@ -71,11 +72,21 @@ class Catalog:
         """Each Parquet file in force for an input, with its `source_file`. A log's raw view is their union."""
         return [(self.path(entry.file), entry.source) for entry in self.inputs.get(name, []) if entry.rows]
 
-    def store(self, connection: Connection, group: str, query: str) -> tuple[str, int]:
-        """Write a new file, which means nothing until a committed record names it. Returns its name and rows."""
+    def _new_file(self, group: str) -> tuple[str, Path]:
         file = f"{group}/{uuid.uuid4().hex}.parquet"
         target = (self.scratch or self.folder) / file
         target.parent.mkdir(parents=True, exist_ok=True)
+        return file, target
+
+    def adopt(self, connection: Connection, group: str, written: Path) -> tuple[str, int]:
+        """Like `store`, for a file that is written already."""
+        file, target = self._new_file(group)
+        commit_file(written, target)
+        return file, int(connection.execute(f"select count(*) from {read_parquet([target])}").fetchall()[0][0])
+
+    def store(self, connection: Connection, group: str, query: str) -> tuple[str, int]:
+        """Write a new file, which means nothing until a committed record names it. Returns its name and rows."""
+        file, target = self._new_file(group)
         staged = target.with_suffix(".partial")
         # Ids are most of a file and hardly compress, so compressing would double the writing time for little.
         options = "format parquet, compression uncompressed, write_bloom_filter false, use_tmp_file false"

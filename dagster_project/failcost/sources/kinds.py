@@ -40,7 +40,8 @@ def _choice(cell: str, choices: tuple[str, ...]) -> str:
     return f"case when {words.one_of(cell, choices)} then {cell} else {tidied} end"
 
 
-_YEARS = "between '1990-01-01' and '2200-01-01'"
+FIRST_YEAR, LAST_YEAR = 1990, 2199
+_YEARS = f"between '{FIRST_YEAR}-01-01' and '{LAST_YEAR + 1}-01-01'"
 
 KINDS: dict[KindName, Kind] = {
     "id": Kind("varchar", "an id", lambda cell, *_: words.as_id(cell)),

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
+from pathlib import Path
 
 from failcost.errors import InputError
 from failcost.sources import retention
@@ -74,15 +75,18 @@ def _state(source: Source) -> tuple[str, float]:
     return f"{status.st_size}:{status.st_mtime_ns} {status.st_ctime_ns}", status.st_mtime
 
 
-def _land(context: Context, pieces: Pieces, source: Source) -> Landed:
+def _land(context: Context, pieces: Pieces, source: Source, seen: tuple[str, float], ready: Path | None) -> Landed:
+    """`seen` is the source's state before anything read it. `ready` has its rows, if another engine wrote them."""
     connection, catalog, schema = context.connection, pieces.catalog, source.schema
-    state, modified_at = _state(source)
+    state, modified_at = seen
 
     def write(reading: Reading) -> Landed:
         rows = reading.rows
         if schema is MESSAGES:
             rows = f"select {', '.join(name for name, _ in landed_columns(schema))} from ({with_surfaces(rows)})"
-        file, count = catalog.store(connection, schema.name, rows)
+        file, count = (
+            catalog.adopt(connection, schema.name, ready) if ready else catalog.store(connection, schema.name, rows)
+        )
         entry = Landed(source.name, file, count, modified_at, state, _how(context, source))
         skipped = {why: connection.execute(query).fetchall()[0][0] for why, query in reading.skipped}
         entry = pieces.with_span(entry)
@@ -120,7 +124,11 @@ def _refuse_empty_paths(workspace: Workspace, schema: InputSchema) -> None:
 
 
 def load_input(
-    connection: Connection, catalog: Catalog, schema: InputSchema, on_fault: Callable[[InputError], None] = _refuse
+    connection: Connection,
+    catalog: Catalog,
+    schema: InputSchema,
+    on_fault: Callable[[InputError], None] = _refuse,
+    land_elsewhere: Callable[[list[Source]], dict[str, Path]] | None = None,
 ) -> list[Landed]:
     """Bring `raw.<input>` up to date. Inputs load in the order of INPUTS, and a source at fault stays as it was."""
     workspace, stored = catalog.workspace, catalog.inputs.get(schema.name, [])
@@ -131,16 +139,23 @@ def load_input(
     if not stored:  # later on, a folder of logs may well be empty
         _refuse_empty_paths(workspace, schema)
 
-    before, now = {entry.source: entry for entry in stored if not entry.kept}, []
-    for source in sources_of(workspace, schema):
-        entry = before.get(source.name)
-        as_it_is = entry and (_state(source)[0], _how(context, source), _linked_with(catalog, source, entry))
-        if not entry or as_it_is != (entry.state, entry.how, entry.linked_with):
-            try:
-                entry = _land(context, pieces, source)
-            except InputError as error:
-                on_fault(error)
-        now += [entry] if entry else []
+    sources = sources_of(workspace, schema)
+    states = {source.name: _state(source) for source in sources}
+    entries = {entry.source: entry for entry in stored if not entry.kept}
+
+    def is_landed(source: Source) -> bool:
+        entry = entries.get(source.name)
+        as_it_is = entry and (states[source.name][0], _how(context, source), _linked_with(catalog, source, entry))
+        return entry is not None and as_it_is == (entry.state, entry.how, entry.linked_with)
+
+    changed = [source for source in sources if not is_landed(source)]
+    ready = land_elsewhere(changed) if land_elsewhere else {}
+    for source in changed:
+        try:
+            entries[source.name] = _land(context, pieces, source, states[source.name], ready.get(source.name))
+        except InputError as error:
+            on_fault(error)
+    now = [entries[source.name] for source in sources if source.name in entries]
 
     catalog.inputs[schema.name] = retention.settle(pieces, stored, now)
     drop_scratch_tables(connection)

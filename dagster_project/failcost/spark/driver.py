@@ -5,7 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,6 +14,8 @@ from typing import Any
 from failcost.errors import FailcostError
 from failcost.sources.catalog import Catalog
 from failcost.sources.formats.parquet import read_parquet
+from failcost.sources.inputs import CONVERSATIONS
+from failcost.sources.source import Source
 from failcost.sql import literal
 from failcost.transform.project import DbtProject
 from failcost.transform.recount import LOG_COLUMNS
@@ -22,6 +24,7 @@ from failcost.workspace import Workspace
 
 SAMPLED_IDS = "int_sampled_ids"
 COUNTED = ("int_traffic_cells", "int_read_facts", "int_handoff_files")
+_WORTH_A_JOB_BYTES = 32_000_000
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,21 @@ class Spark:
         if "error" in outcome:
             raise FailcostError(f"The Spark job failed, and nothing was changed: {outcome['error']}\nIts log is {log}")
         return outcome["result"]
+
+    def land(self, sources: Sequence[Source]) -> dict[str, Path]:
+        """Have the executors land those sources that they can. Returns the landed file for each of their names."""
+        settings = self.workspace.settings
+        plain = {
+            str(source.path): source
+            for source in sources
+            if source.schema is CONVERSATIONS
+            and str(source.path).endswith(".parquet")
+            and source.options.model_dump(exclude_defaults=True).keys() <= {"path", "sources", "time_zone"}
+        }
+        if sum(Path(path).stat().st_size for path in plain) < _WORTH_A_JOB_BYTES:
+            return {}
+        zones = {path: source.options.time_zone or settings.time_zone for path, source in plain.items()}
+        return {plain[path].name: Path(landed) for path, landed in self._run("land", zones=zones).items()}
 
     def count(
         self, connection: Connection, catalog: Catalog, project: DbtProject, variables: Mapping[str, object]

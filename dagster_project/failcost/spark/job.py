@@ -5,14 +5,16 @@ import os
 import sys
 import threading
 import traceback
+from collections.abc import Callable
 from pathlib import Path
 
 import pyspark
 from pyspark.sql import SparkSession
 
 from failcost.spark.counting import count_traffic
+from failcost.spark.landing import land_logs
 
-_TASKS = {"count": count_traffic}
+_TASKS: dict[str, Callable[..., object]] = {"land": land_logs, "count": count_traffic}
 _DEFAULTS = {
     "spark.app.name": "failcost",
     "spark.ui.enabled": "false",
