@@ -1,10 +1,13 @@
 from datetime import UTC, datetime
 
 import dagster as dg
+import pytest
 
+from failcost.automation import inputs_sensor
 from failcost.definitions import JOB, build_definitions
 from failcost.publish.tables import TABLES
 from failcost.quality.suites import RULES
+from failcost.settings import Settings
 from tests.months import Months
 from tests.support import REPOSITORY
 
@@ -30,3 +33,61 @@ def test_the_schedule_runs_the_job_and_alerts_are_its_checks(space):
     assert [name for name, check in checks.items() if not check.passed] == ["audit_missing"]
     assert checks["audit_missing"].metadata["months"].value == "2026-01"
     assert space.row("monthly_summary").conversations == 31
+
+    shown = {
+        each.asset_key.to_user_string(): each.materialization.metadata
+        for each in result.get_asset_materialization_events()
+    }
+    assert [shown[name]["dagster/row_count"].value for name in ("raw/conversations", "traffic_counts")] == [31, 1]
+    assert "| `2026-01-01` | `31` |" in shown["monthly_summary"]["preview"].value
+
+
+def test_two_workspaces_join_a_deployment_that_has_the_same_names(space, new_space):
+    @dg.asset
+    def report(build: dg.ResourceParam[str]):
+        return build
+
+    Months().add("2026-01", 31).write(space)
+    merged = dg.Definitions.merge(
+        dg.Definitions(assets=[report], resources={"build": "theirs"}),
+        build_definitions(space.root, name="shop", key_prefix="shop"),
+        build_definitions(new_space().root, name="bank", key_prefix="bank"),
+    )
+    dg.Definitions.validate_loadable(merged)
+    result = merged.resolve_job_def("shop_monthly").execute_in_process()
+    assert {each.asset_key.path[0] for each in result.get_asset_materialization_events()} == {"shop"}
+    assert space.row("monthly_summary").conversations == 31
+
+
+def test_part_of_the_job_is_refused_before_anything_is_touched(space):
+    Months().add("2026-01", 31).write(space)
+    definitions = build_definitions(space.root)
+    for job, selection in (
+        (definitions.resolve_job_def(JOB), [dg.AssetKey("publication")]),
+        (definitions.resolve_implicit_global_asset_job_def(), None),  # it may run each step in its own process
+    ):
+        with pytest.raises(dg.DagsterResourceFunctionError) as raised:
+            job.execute_in_process(asset_selection=selection)
+        assert "Launch the whole job failcost_monthly" in str(raised.value.__cause__)
+    assert not (space.root / ".failcost" / "build").exists()
+
+
+def test_the_sensor_waits_for_inputs_to_hold_still_and_asks_once_for_each_state(space, demo):
+    def keys(root, ticks):
+        sensor = inputs_sensor(root, Settings(), "failcost", JOB)
+        context = dg.build_sensor_context()
+        return [getattr(sensor(context), "run_key", None) for _ in range(ticks)]
+
+    assert keys(demo.root, 2) == [None, None]
+    seen = set()
+    for change in (
+        lambda: space.write("audit.csv", "a"),
+        lambda: space.write("audit.csv", "ab"),
+        lambda: space.configure("?"),
+    ):
+        change()
+        first, second, third = keys(space.root, 3)
+        assert first is None
+        assert second == third
+        seen.add(second)
+    assert len(seen - {None}) == 3

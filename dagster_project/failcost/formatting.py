@@ -16,11 +16,11 @@ def is_unknown(value: float | None) -> bool:
     return value is None or math.isnan(value)
 
 
-def percent(fraction: float | None) -> str:
+def percent(fraction: float | None, digits: int | None = None) -> str:
     """Three significant digits, so that a rare mode never shows as 0%."""
     if fraction is None or is_unknown(fraction):
         return UNKNOWN
-    digits = 3 if abs(fraction) >= 0.01 else 2
+    digits = digits or (3 if abs(fraction) >= 0.01 else 2)
     return f"{Decimal(f'{fraction * 100:.{digits}g}'):f}%"
 
 
@@ -112,7 +112,9 @@ class Figures:
         return self._figure(row, name, partial(money, currency=self.currency))
 
     def share(self, row: Any, name: str) -> Figure:
-        return self._figure(row, name, percent)
+        high = getattr(row, f"{name}_high")
+        was_rounded = self.rounded and not is_unknown(high) and high > getattr(row, f"{name}_low")
+        return self._figure(row, name, partial(percent, digits=6) if was_rounded else percent)
 
     def number(self, row: Any, name: str) -> Figure:
         return self._figure(row, name, lambda value: UNKNOWN if value is None else f"{Decimal(f'{value:.4g}'):,f}")

@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import click
@@ -26,18 +27,15 @@ def _refuse_a_busy_port(port: int) -> None:
 def _supervise(command: list[str], home: Path) -> bool:
     """Run Dagster until a signal stops it. Returns False if it stopped by itself."""
     asked: list[int] = []
+    # Set before Dagster starts: in a background job it would inherit an ignored SIGINT, and then ignore SIGTERM too.
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda received, _: asked.append(received))
     environment = os.environ | {"DAGSTER_HOME": str(home), "PYTHONWARNINGS": "ignore"}
     # In a session of its own, it hears one request to stop and ends its processes in order.
     with subprocess.Popen(command, cwd=home, env=environment, start_new_session=True) as dagster:
-
-        def stop(number: int, frame: object) -> None:
-            if not asked:
-                asked.append(number)
-                dagster.terminate()
-
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            signal.signal(number, stop)
-        dagster.wait()
+        while not asked and dagster.poll() is None:
+            time.sleep(0.1)
+        dagster.terminate()
     return bool(asked)
 
 
@@ -59,10 +57,10 @@ def serve(folder: Path, port: int, verbose: bool) -> None:
     try:
         with FileLock(home / "serve.lock", blocking=False):
             _refuse_a_busy_port(port)
-            os.environ["FAILCOST_WORKSPACE"] = str(workspace.root)
             location = {"python_module": {"module_name": "failcost.service", "location_name": "failcost"}}
             write_atomically(home / "workspace.yaml", json.dumps({"load_from": [location]}))
             level = "info" if verbose else "warning"
+            os.environ |= {"FAILCOST_WORKSPACE": str(workspace.root), "FAILCOST_LOG_LEVEL": level.upper()}
             command = [sys.executable, "-m", "dagster", "dev", "--host", _LOOPBACK, "--port", str(port)]
             say(f"Starting Dagster at http://{_LOOPBACK}:{port} for {workspace.root}. Ctrl-C stops it.")
             if not _supervise([*command, "--log-level", level, "--code-server-log-level", level], home):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from failcost.report.reading import grouped, read, visible
+from failcost.report.reading import grouped, read
 from failcost.warehouse import Connection
 
 MONTHS_IN_DETAIL = 12
@@ -105,7 +105,7 @@ def read_month(connection: Connection, history: History, descriptions: Mapping[s
     for number, name in enumerate(names, 1):
         rate, workings, cost, ordinal, constraint, trend = (rows.get(name) for rows in by_mode)
         by_surface = {row.surface: row for row in recall[name]}
-        about = (name, f"mode-{number}", visible(descriptions.get(name)))
+        about = (name, f"mode-{number}", descriptions.get(name))
         modes.append(Mode(*about, rate, workings, cost, ordinal, constraint, trend, by_surface, past[name]))
     return Month(
         summary,

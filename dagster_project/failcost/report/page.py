@@ -1,5 +1,6 @@
 """Fills the templates. Everything is escaped, and a page may load nothing."""
 
+import re
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
@@ -19,6 +20,8 @@ from failcost.report.reading import grouped, read
 from failcost.report.routing import policy_text, read_studies
 from failcost.warehouse import Connection
 
+# Control characters, and the overrides with which a name would turn the figures after it back to front.
+_INVISIBLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("failcost.report"),
     autoescape=True,
@@ -47,6 +50,10 @@ _TEMPLATES.globals |= {
 }
 
 
+def _render(template: str, **values: Any) -> str:
+    return _INVISIBLE.sub(" ", _TEMPLATES.get_template(template).render(values))
+
+
 def render_report(connection: Connection, published_at: datetime, descriptions: Mapping[str, str]) -> str:
     """`connection` holds the published tables. `descriptions` says what each mode looks like."""
     history = read_history(connection)
@@ -55,7 +62,8 @@ def render_report(connection: Connection, published_at: datetime, descriptions: 
     alerts = grouped(read(connection, "alerts", order=ALERT_ORDER), "month")
     later = [each for each in history.summaries if month and each.month > month.summary.month]
     current = [each.month for each in later] + ([month.summary.month] if month else []) + [None]
-    return _TEMPLATES.get_template("report.html").render(
+    return _render(
+        "report.html",
         published_at=published_at,
         show=show,
         history=history,
@@ -72,4 +80,4 @@ def render_report(connection: Connection, published_at: datetime, descriptions: 
 def render_validations(connection: Connection, suite_results: list[dict[str, Any]]) -> str:
     """Great Expectations' results, each with the alerts that it raised."""
     alerts = grouped(read(connection, "alerts", order=ALERT_ORDER), "code")
-    return _TEMPLATES.get_template("validations.html").render(suites=suite_results, alerts=alerts)
+    return _render("validations.html", suites=suite_results, alerts=alerts)

@@ -1,6 +1,5 @@
 """Reads the rows that a page shows, from the warehouse or from a publication."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from types import SimpleNamespace
@@ -10,13 +9,6 @@ from failcost.publish.tables import TABLES
 from failcost.sql import identifier
 from failcost.warehouse import Connection
 
-# Control characters, and the overrides that would turn the figures after a name back to front.
-_INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def visible(value: Any) -> Any:
-    return _INVISIBLE.sub(" ", value) if isinstance(value, str) else value
-
 
 def read(connection: Connection, table: str, where: str = "true", order: str = "all", **values: Any) -> list[Any]:
     """Rows with their published columns as attributes. `values` are the `$names` of `where`."""
@@ -24,7 +16,7 @@ def read(connection: Connection, table: str, where: str = "true", order: str = "
     columns = ", ".join(f"{identifier(f.name)}::{f.sql_type} as {identifier(f.name)}" for f in fields)
     found = connection.execute(f"from (select {columns} from {table}) where {where} order by {order}", values)
     names = [field.name for field in fields]
-    return [SimpleNamespace(**dict(zip(names, map(visible, row), strict=True))) for row in found.fetchall()]
+    return [SimpleNamespace(**dict(zip(names, row, strict=True))) for row in found.fetchall()]
 
 
 def grouped(rows: Iterable[Any], column: str) -> dict[Any, list[Any]]:
