@@ -109,7 +109,10 @@ def documents(database: Path) -> Iterator[tuple[str, Document]]:
         yield f"datasets/failcost/{name}", _dataset(name, chart)
         yield f"charts/{name}", {**about, "viz_type": params["viz_type"], "params": params}
     about = {"dashboard_title": declared["title"], "slug": "failcost", "uuid": _id("dashboard"), "published": True}
-    yield "dashboards/failcost", {**about, "position": _layout(charts), "metadata": {"cross_filters_enabled": False}}
+    drawn = [name for chart in charts.values() for name in chart.get("y", [])]
+    colours = {name: "#b8c4d6" if name.endswith(("_low", "_high")) else "#1f4e8c" for name in drawn}
+    metadata = {"cross_filters_enabled": False, "label_colors": colours}
+    yield "dashboards/failcost", {**about, "position": _layout(charts), "metadata": metadata}
 
 
 def main() -> None:

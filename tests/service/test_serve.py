@@ -87,7 +87,7 @@ def test_it_listens_on_loopback_alone_and_only_once(served):
 def test_a_bad_sheet_fails_once_and_is_reported_once(served):
     served.space.write("audit.csv", "conversation_id,verdict\nc1,perhaps\n")
     until(lambda: "a run failed" in served.titles())
-    time.sleep(12)
+    time.sleep(10)
     assert served.runs("sensor_name") == ["SUCCESS", "FAILURE"]
     assert served.titles().count("a run failed") == 1
     assert "\n\ninputs/audit.csv, row 2, column verdict" in served.hook.received[-1]["message"]
@@ -106,7 +106,7 @@ def test_the_ui_materializes_everything_and_refuses_a_part(served):
         tab, site = browser.new_page(), f"http://127.0.0.1:{served.port}"
         tab.route(lambda url: not url.startswith(site), lambda route: route.abort())
         tab.goto(f"{site}/assets/publication")
-        tab.get_by_test_id("materialize-button").click(timeout=60_000)
+        tab.get_by_role("button", name="Materialize").first.click(timeout=60_000)
         until(lambda: served.runs("__ASSET_JOB") == ["FAILURE"])
         assert database.stat().st_mtime_ns == before
         tab.goto(f"{site}/asset-groups")

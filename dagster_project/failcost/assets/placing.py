@@ -32,10 +32,13 @@ def _described(build: Build, table: str) -> dict[str, Any]:
     return {"preview": dg.MetadataValue.md("\n".join(f"| {' | '.join(row)} |" for row in rows))}
 
 
-def _row_counts(build: Build) -> dict[str, int]:
-    """Of stored tables. Counting a view would read the traffic again."""
-    stored = "select table_name, estimated_size from duckdb_tables() where schema_name = 'main' and not temporary"
-    return dict(build.warehouse.connection.execute(stored).fetchall())
+def _row_counts(build: Build) -> dict[str, int | None]:
+    """None for a view, because counting one would read the traffic again."""
+    relations = """
+        select table_name, estimated_size from duckdb_tables() where schema_name = 'main' and not temporary
+        union all select view_name, null from duckdb_views() where schema_name = 'main' and not internal
+    """
+    return dict(build.warehouse.connection.execute(relations).fetchall())
 
 
 def place(assets: dg.AssetsDefinition, name: str, key_prefix: Sequence[str]) -> dg.AssetsDefinition:
@@ -72,7 +75,7 @@ def place(assets: dg.AssetsDefinition, name: str, key_prefix: Sequence[str]) -> 
     def step(context: dg.AssetExecutionContext) -> Results:
         build: Build = getattr(context.resources, resource)
         results = compute(context, build) if takes_context else compute(build)
-        counts = None
+        counts: dict[str, int | None] = {}
         for result in results if isinstance(results, Iterator) else [results]:
             # A step that names no key has one asset. One that asked its context has the placed key already.
             key = result.asset_key or next(iter(assets.keys))
@@ -81,8 +84,8 @@ def place(assets: dg.AssetsDefinition, name: str, key_prefix: Sequence[str]) -> 
                 table = "/".join(result.asset_key.path[len(key_prefix) :])  # type: ignore[union-attr]
                 metadata = {**(result.metadata or {}), **_described(build, table)}
                 if "dagster/row_count" not in metadata and takes_context:
-                    counts = counts or _row_counts(build)
-                    metadata |= {"dagster/row_count": counts[table]} if table in counts else {}
+                    counts = counts if table in counts else _row_counts(build)
+                    metadata |= {"dagster/row_count": counts[table]} if counts.get(table) is not None else {}
                 result = result._replace(metadata=metadata)
             yield result
 

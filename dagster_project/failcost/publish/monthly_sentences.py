@@ -5,7 +5,7 @@ from typing import Any
 
 from failcost.formatting import Figures, listed, percent
 
-FLOOR = "what the surfaces miss of this mode is unchecked, so the figure may leave cases out."
+FLOOR = "what the automatic flags miss of this mode is unchecked, so the figure may leave cases out."
 FRAGILE = "one read conversation carries over half of the figure."
 
 

@@ -34,7 +34,7 @@ def _measured(mode: Mode, summary: Any, show: Figures) -> Iterator[Step]:
         missed = float(f"{mode.rate.occurrences - mode.workings.caught_occurrences:.2g}")
         yield "Outside it", f"{plural(cases, 'audit case')} had no flag: about {missed:,.0f} of the other {rest:,}."
     elif rest:
-        yield "Outside it", f"The audit met none among the other {rest:,}. The band allows for some."
+        yield "Outside it", f"No audit case was unflagged. The band allows for some among the other {rest:,}."
 
 
 def _projected(mode: Mode, summary: Any, show: Figures) -> Iterator[Step]:

@@ -120,12 +120,11 @@ def decide(month: Month, show: Figures) -> Decision:
         costed = []
     else:
         lead = " ".join(_lead(costed[0], show))
-    worth_it = [row.reason for row in month.plan if row.worth_it]
     points = {
         "Runner-up": _runner_up(month, costed, show),
         "Not ranked": _not_ranked(month, show),
         "Constraints": _constraints(month, show),
-        "Read next": iter(worth_it[:2] or [row.reason for row in month.plan[:1]]),
+        "Read next": (row.reason for row in month.plan[:1]),
     }
     said = [(label, " ".join(parts)) for label, parts in points.items()]
     return Decision(_headline(month, costed), lead, [(label, text) for label, text in said if text])

@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element
 import leather
 
 Place = Callable[[float], float]
-_LABEL_UNITS = 44  # narrow characters that fit across a chart
+_LABEL_UNITS = 40  # narrow characters that fit across a chart
 
 
 @dataclass(frozen=True)
