@@ -1,6 +1,7 @@
 """When Dagster's daemon starts a run, and what it does when one fails."""
 
 import hashlib
+import os
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,6 +17,7 @@ from failcost.published import is_current
 from failcost.settings import Settings
 from failcost.workspace import Workspace
 
+SERVED_SINCE = "FAILCOST_SERVED_SINCE"
 _RETRY_SECONDS = 3600
 _FAILURES = {dg.DagsterEventType[name] for name in ("STEP_FAILURE", "RESOURCE_INIT_FAILURE", "RUN_FAILURE")}
 
@@ -65,8 +67,8 @@ def inputs_sensor(root: Path, settings: Settings, name: str, job_name: str) -> d
         if context.cursor != state:
             context.update_cursor(state)
             return dg.SkipReason("The inputs changed. Waiting one tick, in case a file is still being written.")
-        # Dagster never repeats a run key, so a failing input cannot loop.
-        return dg.RunRequest(run_key=f"{period}-{state[:16]}")
+        # Dagster never repeats a run key, so a failing input cannot loop. A restart of `serve` tries again.
+        return dg.RunRequest(run_key=f"{period}-{state[:16]}{os.environ.get(SERVED_SINCE, '')}")
 
     return inputs_changed
 

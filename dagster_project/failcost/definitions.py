@@ -56,7 +56,8 @@ def build_definitions(
     """The assets, job, schedule, sensors and resource of a workspace.
 
     `name` starts the name of every op, job, schedule, sensor and resource, and `key_prefix` every asset key.
-    `owns_location` says that the code location runs all its jobs in one process, so "Materialize all" can work.
+    `owns_location` says that the code location has Dagster's own logger and runs all its jobs in one process, so
+    that "Materialize all" can work.
     """
     workspace, job_name = Workspace.open(folder), f"{name}_monthly"
     job_names = {job_name, _MATERIALIZE_BUTTON} if owns_location else {job_name}
@@ -76,9 +77,11 @@ def build_definitions(
         settings = workspace.settings
     except FailcostError:
         settings = Settings()  # the definitions must load, so that a run can report the fault
+    level = "DEBUG" if options and options.verbose else "WARNING"
+    config = {"loggers": {"console": {"config": {"log_level": level}}}} if owns_location else None
     return dg.Definitions(
         assets=assets,
-        jobs=[dg.define_asset_job(job_name, assets, executor_def=dg.in_process_executor)],
+        jobs=[dg.define_asset_job(job_name, assets, config=config, executor_def=dg.in_process_executor)],
         schedules=[monthly_schedule(settings, name, job_name)],
         sensors=[
             inputs_sensor(workspace.root, settings, name, job_name),

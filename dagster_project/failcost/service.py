@@ -10,10 +10,8 @@ from failcost.cli.process import collect_garbage_rarely
 from failcost.definitions import build_definitions
 
 collect_garbage_rarely()
+options = RunOptions(say=say, verbose=bool(os.environ.get("FAILCOST_VERBOSE")))
 defs = dg.Definitions.merge(
-    build_definitions(os.environ["FAILCOST_WORKSPACE"], RunOptions(say=say), owns_location=True),
-    dg.Definitions(
-        executor=dg.in_process_executor,
-        loggers={"console": dg.colored_console_logger.configured({"log_level": os.environ["FAILCOST_LOG_LEVEL"]})},
-    ),
+    build_definitions(os.environ["FAILCOST_WORKSPACE"], options, owns_location=True),
+    dg.Definitions(executor=dg.in_process_executor),
 )

@@ -106,11 +106,14 @@ def test_the_ui_materializes_everything_and_refuses_a_part(served):
         tab, site = browser.new_page(), f"http://127.0.0.1:{served.port}"
         tab.route(lambda url: not url.startswith(site), lambda route: route.abort())
         tab.goto(f"{site}/assets/publication")
-        tab.get_by_role("button", name="Materialize").first.click(timeout=60_000)
+        tab.get_by_text("Latest materialization").wait_for(timeout=60_000)
+        tab.get_by_role("button", name="Materialize").first.click()
+        tab.get_by_text("Launched run").wait_for()
         until(lambda: served.runs("__ASSET_JOB") == ["FAILURE"])
         assert database.stat().st_mtime_ns == before
         tab.goto(f"{site}/asset-groups")
         tab.get_by_role("button", name="Materialize all").click(timeout=60_000)
+        tab.get_by_text("Launched run").wait_for()
         until(lambda: served.runs("__ASSET_JOB") == ["FAILURE", "SUCCESS"])
     assert database.stat().st_mtime_ns > before
     assert len(served.hook.received) == messages

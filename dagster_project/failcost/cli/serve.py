@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -15,6 +16,7 @@ from failcost.cli.options import say, workspace_argument
 from failcost.errors import FailcostError
 
 _LOOPBACK = "127.0.0.1"
+_LAST_RUN_SECONDS = 60
 
 
 def _refuse_a_busy_port(port: int) -> None:
@@ -22,6 +24,17 @@ def _refuse_a_busy_port(port: int) -> None:
         socket.create_server((_LOOPBACK, port)).close()
     except OSError as error:
         raise FailcostError(f"Port {port} cannot be used ({os.strerror(error.errno or 0)}). Try --port.") from None
+
+
+def _end_group(leader: int) -> None:
+    """Dagster leaves a run in progress behind. Killing one that is slow to end loses no data."""
+    with suppress(ProcessLookupError, PermissionError):
+        for waited in range(_LAST_RUN_SECONDS):
+            os.killpg(leader, 0)
+            if waited == 3:
+                say(f"Waiting up to {_LAST_RUN_SECONDS} seconds for the run in progress")
+            time.sleep(1)
+        os.killpg(leader, signal.SIGKILL)
 
 
 def _supervise(command: list[str], home: Path) -> bool:
@@ -36,6 +49,7 @@ def _supervise(command: list[str], home: Path) -> bool:
         while not asked and dagster.poll() is None:
             time.sleep(0.1)
         dagster.terminate()
+    _end_group(dagster.pid)
     return bool(asked)
 
 
@@ -47,7 +61,7 @@ def serve(folder: Path, port: int, verbose: bool) -> None:
     """Run Dagster's UI and daemon on loopback, until stopped."""
     from filelock import FileLock, Timeout
 
-    from failcost.automation import monthly_schedule
+    from failcost.automation import SERVED_SINCE, monthly_schedule
     from failcost.pipeline import dagster_home
     from failcost.workspace import Workspace, write_atomically
 
@@ -60,7 +74,8 @@ def serve(folder: Path, port: int, verbose: bool) -> None:
             location = {"python_module": {"module_name": "failcost.service", "location_name": "failcost"}}
             write_atomically(home / "workspace.yaml", json.dumps({"load_from": [location]}))
             level = "info" if verbose else "warning"
-            os.environ |= {"FAILCOST_WORKSPACE": str(workspace.root), "FAILCOST_LOG_LEVEL": level.upper()}
+            os.environ |= {"FAILCOST_WORKSPACE": str(workspace.root), "FAILCOST_VERBOSE": "1" * verbose}
+            os.environ[SERVED_SINCE] = str(int(time.time()))
             command = [sys.executable, "-m", "dagster", "dev", "--host", _LOOPBACK, "--port", str(port)]
             say(f"Starting Dagster at http://{_LOOPBACK}:{port} for {workspace.root}. Ctrl-C stops it.")
             if not _supervise([*command, "--log-level", level, "--code-server-log-level", level], home):
