@@ -129,3 +129,9 @@ def test_other_cells_settle_an_ambiguous_one(new_intake):
 )
 def test_a_price_or_limit_is_never_guessed(intake, name, content, message):
     assert message in str(intake.refusal(f"{name}.csv", content))
+
+
+@pytest.mark.parametrize("kind", ["fraction", "number", "amount"])
+def test_nan_is_no_value(kind):
+    parsed = KINDS[kind].parse("cell", Column("value", kind, ""), Conventions())
+    assert connect().execute(f"select {parsed} from unnest(['NaN', 'nan']) as cells(cell)").fetchall() == [(None,)] * 2

@@ -129,7 +129,9 @@ class MonthPlanner:
         steps += [plural(coding, f"more {pool_unit}") + " from the pool"] * bool(coding)
         action = f"Reading {' and '.join(steps)}" if steps else "That" if uncoded else "A coded audit failure"
         chance = self.chance(decision, audit, coding) if sample.measured[self.month] else np.nan
-        return audit, coding, chance, True, f"{first}{action} would settle {decision.question}, if today's rates hold."
+        odds = "" if np.isnan(chance) else f" (a chance of about {np.clip(round(chance * 20) / 20, 0.05, 0.95):.0%})"
+        reason = f"{first}{action} would settle {decision.question}, if today's rates hold{odds}."
+        return audit, coding, chance, True, reason
 
     def open_decisions(self) -> list[Decision]:
         return [each for each in decisions(self.estimates, self.month) if not each.is_settled(self.today)[0]]

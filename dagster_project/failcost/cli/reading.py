@@ -7,7 +7,7 @@ import click
 
 from failcost.cli import terminal
 from failcost.cli.options import MONTH, bring_up_to_date, workspace_argument
-from failcost.formatting import percent, plural
+from failcost.formatting import plural
 
 _LARGEST_DRAW = 100_000
 
@@ -81,11 +81,7 @@ def plan(folder: Path) -> None:
     drawn = {(each.arm, each.month): len(each.conversation_ids) for each in recorded_draws(Workspace.open(folder))}
     terminal.heading(f"{latest.month:%B %Y}: {plural(len(steps), 'open decision')}")
     for step in steps:
-        chance = step.chance_of_settling
-        odds = (
-            "" if chance is None else f" The rates may move, so the chance is about {percent(round(chance * 20) / 20)}."
-        )
-        terminal.paragraph(f"{step.decision}: {step.reason}{odds}", indent="    ")
+        terminal.paragraph(f"{step.decision}: {step.reason}", indent="    ")
         # A draw gives conversations, and a plan for a sheet of failures counts failures.
         coding_reads = step.coding_reads if latest.coding_sheet == "all_reads" else 0
         for arm, more in (("audit", step.audit_reads), ("coding", coding_reads)):

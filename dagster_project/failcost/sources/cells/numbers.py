@@ -66,4 +66,4 @@ def as_fraction(cell: str) -> str:
     """A fraction has no thousands, so either mark is the decimal one."""
     bare = f"replace(rtrim({digits(cell)}, '%'), ',', '.')"
     spelt = f"try_cast({bare} || if(contains({cell}, '%'), 'e-2', '') as double)"
-    return f"coalesce(try_cast({cell} as double), {spelt})"
+    return f"nullif(coalesce(try_cast({cell} as double), {spelt}), 'nan'::double)"
