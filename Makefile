@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 UV := $(BIN)/uv pip install --quiet --compile-bytecode --constraint constraints.txt
 
-.PHONY: install demo lint test test-services pins
+.PHONY: install demo lint test test-services bench bench-rivals docs pins
 
 install: $(VENV)/.installed
 
@@ -11,6 +11,12 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --constraint constraints.txt uv
 	$(UV) --python $(BIN)/python --editable '.[dev]'
+	touch $@
+
+# Spark is a large download, so only the targets that use it have it.
+.venv-spark/.installed: $(VENV)/.installed
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-spark
+	$(UV) --python .venv-spark/bin/python --editable '.[spark]' psutil
 	touch $@
 
 demo: install
@@ -25,10 +31,26 @@ lint: install
 test: lint
 	$(BIN)/pytest --numprocesses auto --dist loadscope
 
-test-services: install
+test-services: .venv-spark/.installed
 	$(BIN)/pytest -m services
+
+bench: .venv-spark/.installed
+	for name in commands scale loading outputs routing; do $(BIN)/python -m tests.benchmarks.$$name || exit; done
+	.venv-spark/bin/python -m tests.benchmarks.scale spark
+
+# glide-py needs Python 3.12 or later: make bench-rivals PYTHON=python3.12
+bench-rivals: install
+	$(BIN)/uv venv --quiet --clear --python $(PYTHON) .venv-rivals
+	$(BIN)/uv pip install --quiet --python .venv-rivals/bin/python --editable . pytest ppi-python glide-py
+	.venv-rivals/bin/python -m tests.benchmarks.rivals
+
+docs: install
+	$(BIN)/python -m tests.reference_pages
+	$(BIN)/python -m tests.sources.test_docs
 
 # Names and versions only, so that the file suits any package index.
 pins: install
 	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --universal --python-version 3.11 \
 		--no-header --no-annotate --output-file constraints.txt
+
+include superset/superset.mk

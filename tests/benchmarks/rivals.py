@@ -54,7 +54,7 @@ def main(redraws):
         score = {method: scores.interval_score(each[..., 0], each[..., 1], truth) for method, each in ends.items()}
         for method, each in ends.items():
             held = ((each[..., 0] <= truth) & (truth <= each[..., 1])).mean(axis=0).min()
-            better = f"{(score['failcost'] < score[method]).sum()} of {len(modes)}"
+            better = f"{(score['failcost'] < score[method]).sum()} of {len(modes)}" * (method != "failcost")
             print(f"| {name} | {method} | {score[method].sum():,.0f} | {held:.1%} | {better} |", flush=True)
 
 
