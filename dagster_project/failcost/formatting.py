@@ -9,6 +9,7 @@ from typing import Any
 
 UNKNOWN = "unknown"
 _LEAST_STEPS_IN_A_BAND = 5
+_SMALL_AMOUNT = 0.095  # below it cents are too coarse, and a price per token would show as free
 _SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
 
 
@@ -32,6 +33,8 @@ def money(amount: float | None, currency: str) -> str:
     if amount is None or is_unknown(amount):
         return UNKNOWN
     digits = f"{abs(amount):,.2f}".removesuffix(".00") if abs(amount) < 100 else f"{abs(amount):,.0f}"
+    if abs(amount) < _SMALL_AMOUNT and round(amount, 2) != amount:
+        digits = f"{Decimal(f'{abs(amount):.2g}'):f}"
     symbol = _SYMBOLS.get(currency.upper(), currency if len(currency) == 1 else None)
     return ("-" if amount < 0 else "") + (f"{symbol}{digits}" if symbol else f"{digits} {currency}")
 

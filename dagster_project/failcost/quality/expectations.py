@@ -1,5 +1,6 @@
 """The Great Expectations side of the alerts. Plain data in and out, so that another process can run it."""
 
+import logging
 import os
 from dataclasses import dataclass
 from typing import Any
@@ -21,6 +22,7 @@ def start_context() -> Any:
     import great_expectations as gx
     from great_expectations.data_context.types.base import ProgressBarsConfig
 
+    logging.getLogger("great_expectations.data_context.types.base").setLevel(logging.WARNING)  # it names its scratch
     context = gx.get_context(mode="ephemeral")
     context.variables.progress_bars = ProgressBarsConfig(globally=False)
     return context
