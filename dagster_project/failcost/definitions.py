@@ -11,11 +11,11 @@ from failcost.assets.alerts import alerts
 from failcost.assets.build import Build, RunOptions, start_build
 from failcost.assets.dbt import dbt_models
 from failcost.assets.estimates import decisions, rates_and_recall
-from failcost.assets.history import HISTORY_ASSETS
+from failcost.assets.history import restatements
 from failcost.assets.placing import place
 from failcost.assets.publication import deliveries, publication, report
 from failcost.assets.raw import raw_inputs
-from failcost.assets.routing import ROUTING_ASSETS
+from failcost.assets.routing import routing_study
 from failcost.automation import PartialRunError, failure_sensor, inputs_sensor, monthly_schedule
 from failcost.errors import FailcostError
 from failcost.settings import Settings
@@ -61,8 +61,8 @@ def build_definitions(
     """
     workspace, job_name = Workspace.open(folder), f"{name}_monthly"
     job_names = {job_name, _MATERIALIZE_BUTTON} if owns_location else {job_name}
-    steps = [raw_inputs, dbt_models(DbtProject.prepare(workspace)), rates_and_recall, decisions, *ROUTING_ASSETS]
-    steps += [alerts, *HISTORY_ASSETS, report, publication, deliveries]
+    steps = [raw_inputs, dbt_models(DbtProject.prepare(workspace)), rates_and_recall, decisions, routing_study]
+    steps += [alerts, restatements, report, publication, deliveries]
     assets = [place(step, name, [key_prefix] if key_prefix else []) for step in steps]
 
     @dg.resource

@@ -26,15 +26,27 @@ def dagster_home(workspace: Workspace) -> Path:
     return home
 
 
+def _shortage(error: Exception, workspace: Workspace) -> str | None:
+    """DuckDB, dbt, SQLite and Python each have their own error for a full disk."""
+    if any(sign in str(error) for sign in ("disk I/O error", "disk is full", "No space left", "File too large")):
+        return f"Could not write in {workspace.root}. Is the disk full?"
+    if "Out of Memory Error" in str(error):
+        return "The run needs more memory. Raise resources.memory_limit_gb in failcost.toml, or use a larger machine."
+    return None
+
+
 @contextmanager
 def _reporting_failure(workspace: Workspace, say: Callable[[str], None]) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        cause = str(error) if isinstance(error, FailcostError) else unexpected(type(error).__name__)
+        shortage = _shortage(error, workspace)
+        cause = shortage or (str(error) if isinstance(error, FailcostError) else unexpected(type(error).__name__))
         with suppress(OSError):  # the run's own error is the one to show
             for problem in notify_of_failure(workspace, cause):
                 say(f"Warning: {problem}")
+        if shortage:
+            raise FailcostError(shortage) from error
         raise
 
 

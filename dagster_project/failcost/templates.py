@@ -34,6 +34,12 @@ def _settings() -> str:
 [plan]
 {defaults(Plan())}
 
+# What a hand-off and a router's wrong answer cost, with examples.
+# [routing]
+# contact_cost = 6.50
+# wrong_answer_cost = [20, 65]
+# monthly_messages = 60000
+
 # How an input is read, with examples. `failcost check` says what it understood, and offers the settings it needs.
 # [inputs.conversations]
 # path = "exports/traces"  # beside inputs/conversations.* and inputs/conversations/

@@ -1,5 +1,6 @@
 """Each command and the Python API at everyday sizes: python -m tests.benchmarks.commands"""
 
+import shutil
 import sys
 import tempfile
 from itertools import count
@@ -21,7 +22,8 @@ def a_small_month(root):
         if path.stem != "2026-10":
             path.unlink()
     imports = time_process(IMPORTS, 5)
-    report("a month of 62,000, first run", first_run(root, repeats=5), "the imports", imports, "2")
+    fresh = time_process(failcost("run", root), 3, before=lambda: shutil.rmtree(root / ".failcost"))
+    report("a month of 62,000 in a new workspace", fresh, "the imports", imports, "2")
     log, number = root / "inputs/conversations/2026-10.csv", count()
 
     def change():

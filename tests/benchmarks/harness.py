@@ -42,7 +42,7 @@ def time_process(command, repeats=1, before=lambda: None):
             start, peak = time.perf_counter(), 0
             process = psutil.Popen(command, stdout=output, stderr=output)
             ended = waiter.submit(lambda pid=process.pid: (os.wait4(pid, 0)[1], time.perf_counter()))
-            while not wait([ended], timeout=0.05).done:
+            while not wait([ended], timeout=0.02 if time.perf_counter() - start < 1 else 0.1).done:
                 peak = max(peak, _resident_bytes(process))
             status, end = ended.result()
             timings.append(Timing(end - start, peak / 1e9))

@@ -114,6 +114,7 @@ def test_a_full_disk(rolled, run_with):
     for stage in writes:
         status, said = run_with(rolled, stage, fill_disk)
         assert (status, published(rolled)) == (1, OLD), (stage, said)
+        assert "Is the disk full?" in said
     assert published(rolled.run()) == NEW
 
 

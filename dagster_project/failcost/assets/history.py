@@ -56,6 +56,3 @@ def restatements(build: BuildParam) -> dg.MaterializeResult[None]:
     for name in ("figures", "restatements"):
         catalog.history[name] = catalog.store(connection, "history", f"from {name}")[0]
     return dg.MaterializeResult(metadata={"dagster/row_count": build.warehouse.count("restatements"), "new": changed})
-
-
-HISTORY_ASSETS: list[dg.AssetsDefinition] = [restatements]

@@ -47,6 +47,3 @@ def routing_study(build: BuildParam) -> Results:
         build.options.say("Scoring each router at each price")
     for table, rows in write_routing_tables(build.warehouse, build.workspace.settings).items():
         yield dg.MaterializeResult(asset_key=table, metadata={"dagster/row_count": rows})
-
-
-ROUTING_ASSETS: list[dg.AssetsDefinition] = [routing_study]

@@ -1,11 +1,13 @@
 """The `failcost` command. Each command imports what it needs when it is called."""
 
 import gc
+import io
+import sys
 from typing import Any
 
 import click
 
-from failcost.cli.intake import INTAKE_COMMANDS
+from failcost.cli.intake import check, forget
 from failcost.cli.outputs import export, notify, validations
 from failcost.cli.process import collect_garbage_rarely, second_core
 from failcost.cli.project import project
@@ -28,7 +30,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[demo, init, run, draw, plan, sql, export, validations, notify, serve, project, *INTAKE_COMMANDS],
+    commands=[demo, init, run, draw, plan, sql, export, validations, notify, serve, project, check, forget],
 )
 @click.version_option(package_name="failcost")
 def main() -> None:
@@ -41,6 +43,8 @@ def main() -> None:
 def console() -> None:
     """The installed command, which has its process to itself."""
     collect_garbage_rarely()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name must not stop a run in a narrow locale
     try:
         main(prog_name="failcost", obj=second_core)
     finally:

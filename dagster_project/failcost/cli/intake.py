@@ -39,6 +39,3 @@ def forget(folder: Path, month: datetime | None, file: str | None) -> None:
         pipeline.run(folder, force=True, say=say)
         for record in draws_folder(workspace).glob(f"*-{month:%Y-%m}.json") if month else ():
             record.unlink()
-
-
-INTAKE_COMMANDS: list[click.Command] = [check, forget]

@@ -13,5 +13,3 @@ RESTATEMENTS = Table(
     ),
     (number("was", "The figure as it stood."), number("now", "What this publication made it. NULL when withdrawn.")),
 )
-
-HISTORY_TABLES: tuple[Table, ...] = (RESTATEMENTS,)
