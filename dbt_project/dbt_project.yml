@@ -9,6 +9,7 @@ vars:
   time_zone: UTC
   engine: duckdb
   recount: false
+  built_in_surfaces: true
 
 models:
   failcost:

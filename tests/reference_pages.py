@@ -32,7 +32,7 @@ def alerts_page():
         "# Alerts\n",
         "Each alert is a Great Expectations expectation, a Dagster asset check on `alerts`, and a row of that table.",
         "Its message says what to do. An alert never stops a publication. `failcost run --strict` exits with 3 when",
-        "it prints a `warning` or an `error`: those of the month shown, and those that belong to no month.",
+        "there is a `warning` or an `error`. With `--month`, other months' alerts do not count.",
         "The limits are [settings](settings.md).\n",
         "| Code | Suite | Severity | Raised when |",
         "|---|---|---|---|",

@@ -46,7 +46,8 @@ conversations as (
 flagged as (
     select conversation_id, surface from {{ log_rows('flags', logs) }}
     union all
-    select conversation_id, surface from {{ log_rows('messages', logs) }} where surface is not null
+    select conversation_id, surface from {{ log_rows('messages', logs) }}
+    where surface is not null and {{ var('built_in_surfaces', true) }}
 ),
 
 surfaces as (

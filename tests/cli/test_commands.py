@@ -28,6 +28,12 @@ def test_a_month_still_in_its_grace_period_passes_strict(space):
     assert space.row("alerts", code="audit_missing").severity == "info"
 
 
+def test_strict_sees_an_earlier_month_unless_one_is_named(space):
+    Months().add("2026-01", 31).add("2026-02", 28, audit="pass").write(space)
+    assert cli("run", space.root, "--strict").exit_code == 3
+    assert cli("run", space.root, "--strict", "--month", "2026-02").exit_code == 0
+
+
 def test_bad_input_names_its_cell_and_leaves_the_publication(space):
     Months().typical("2026-01").write(space).run()
     published = (space.root / "failcost.duckdb").read_bytes()

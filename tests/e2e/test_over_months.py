@@ -127,3 +127,13 @@ def test_a_mode_that_is_not_yet_tracked_counts_for_no_other(space):
     space.write("modes.csv", "mode,kind,tracked_from\nx,,2026-05-01\nz,constraint,\n")
     assert space.run().row("constraint_list", mode="z").cases_read == 0
     assert set(space.query("from mode_rates")["mode"]) == {"y", "z"}
+
+
+def test_a_pool_that_outgrew_its_coding_sample_is_named_and_can_be_put_back(space):
+    Months().typical("2026-01").write(space)
+    turns = "".join(f"c{n},2026-01-31 23:0{turn},user,where is it\n" for n in range(200, 400) for turn in (1, 2))
+    space.write("messages.csv", "conversation_id,sent_at,role,text\n" + turns)
+    space.configure("thresholds.audit_random_p_value = 1e-9")
+    assert space.run().row("alerts", code="surface_unread").subject == "retry"
+    space.configure("built_in_surfaces = false")
+    assert space.run().row("mode_rates", mode="x").occurrences == approx(60)

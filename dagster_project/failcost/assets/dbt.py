@@ -50,7 +50,8 @@ class NodeResult:
 
 
 def _build_models(project: DbtProject, build: Build) -> Iterator[NodeResult]:
-    connection, variables = build.warehouse.connection, {"time_zone": build.workspace.settings.time_zone}
+    connection = build.warehouse.connection
+    variables = build.workspace.settings.model_dump(include={"time_zone", "built_in_surfaces"})
 
     def run(*selection: str, recount: bool = False) -> Iterator[NodeResult]:
         command = ["build", "--exclude-resource-type", "unit_test", *selection]

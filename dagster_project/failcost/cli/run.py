@@ -13,7 +13,7 @@ _STRICT_EXIT = 3
 @click.command()
 @workspace_argument
 @click.option("--month", type=MONTH, metavar="YYYY-MM", help="The month to print. Default: the latest.")
-@click.option("--strict", is_flag=True, help="Exit with 3 when that month has a warning or an error.")
+@click.option("--strict", is_flag=True, help="Exit with 3 on a warning or an error: in --month, or else in any month.")
 @click.option("--engine", type=click.Choice(["duckdb", "spark"]), help="What counts the traffic. Default: duckdb.")
 @click.option("--master", "spark_master", metavar="URL", help="Spark's master, such as spark://host:7077.")
 @click.option("--force", is_flag=True, help="Run even when nothing is new, and count all traffic again.")
@@ -21,12 +21,17 @@ _STRICT_EXIT = 3
 def run(folder: Path, month: datetime | None, strict: bool, **options: object) -> None:
     """Bring all months up to date, publish, and print one."""
     from failcost.cli.summary import print_summary
+    from failcost.published import open_publication, rows
     from failcost.workspace import Workspace
 
     bring_up_to_date(folder, **options)
-    alerts = print_summary(Workspace.open(folder), month.date() if month else None)
-    if strict and any(alert.severity != "info" for alert in alerts):
-        raise SystemExit(_STRICT_EXIT)
+    workspace = Workspace.open(folder)
+    print_summary(workspace, month.date() if month else None)
+    if strict:
+        with open_publication(workspace) as connection:
+            raised = {row.month for row in rows(connection, "select month from alerts where severity != 'info'")}
+        if raised & {month.date(), None} if month else raised:
+            raise SystemExit(_STRICT_EXIT)
 
 
 @click.command()

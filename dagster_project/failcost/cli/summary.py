@@ -85,7 +85,7 @@ def _print_constraints(connection: Connection, month: date) -> None:
         table(("Mode", "Cases\nread", "Share of\nconversations", "Band", "Limit", "Status"), body, (1, 2, 4))
 
 
-def _print_alerts(connection: Connection, month: date | None) -> list[Any]:
+def _print_alerts(connection: Connection, month: date | None) -> None:
     alerts = rows(connection, "from alerts order by severity != 'error', severity = 'info', code, subject")
     shown = [alert for alert in alerts if alert.month in (month, None)]
     heading("Alerts" if shown else "No alerts")
@@ -93,11 +93,10 @@ def _print_alerts(connection: Connection, month: date | None) -> list[Any]:
         paragraph(f"{alert.severity} {alert.code}: {alert.message}", indent="    ")
     if len(shown) < len(alerts):
         paragraph(f"Other months have {plural(len(alerts) - len(shown), 'alert')}: see --month, or the alerts table.")
-    return shown
 
 
-def print_summary(workspace: Workspace, month: date | None) -> list[Any]:
-    """Print `month`, or the latest, and return the alerts that were shown."""
+def print_summary(workspace: Workspace, month: date | None) -> None:
+    """Print `month`, or the latest."""
     with open_publication(workspace) as connection:
         months = {row.month: row for row in rows(connection, "from monthly_summary order by month")}
         rated = [each for each, row in months.items() if row.method]
@@ -112,4 +111,4 @@ def print_summary(workspace: Workspace, month: date | None) -> list[Any]:
             heading(f"{month:%B %Y} has no conversations")
             paragraph(f"Months with traffic: {', '.join(f'{each:%Y-%m}' for each in months) or 'none'}.")
         print_routing(connection)
-        return _print_alerts(connection, month)
+        _print_alerts(connection, month)

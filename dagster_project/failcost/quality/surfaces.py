@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from failcost.formatting import plural
+from failcost.formatting import percent, plural
 from failcost.quality.rules import Facts, Measure, rule
 
 # Below this many conversations a day, a day with none is chance.
@@ -44,6 +44,27 @@ def surface_silent(facts: Facts) -> Measure:
     )
 
 
+@rule("surface", "error")
+def surface_unread(facts: Facts) -> Measure:
+    """No coding read comes from the part of the pool that one surface alone flags, and chance cannot explain it."""
+    reads, months = facts.table("reads"), facts.table("monthly_summary")
+    # A sheet of failures rightly has nothing from a surface that flags only passes.
+    months = months.loc[months["coding_sheet"] == "all_reads", ["month", "nominated", "coded_reads"]]
+    coded = reads[reads["coding_failed"].notna()].rename(columns={"surfaces": "surface"})
+    seen = coded.groupby(["month", "surface"], as_index=False).size()
+    rows = facts.table("surface_counts").merge(months, on="month").merge(seen, how="left", on=["month", "surface"])
+    rows = rows.assign(share=rows["flagged_alone"] / rows["nominated"])[rows["size"].isna()]
+    return Measure(
+        rows.assign(subject=rows["surface"], value=(1 - rows["share"]) ** rows["coded_reads"]),
+        lambda row: (
+            f"{percent(row.share)} of the pool is flagged by {row.surface} alone, and none of the "
+            f"{plural(row.coded_reads, 'coding read')} is. They stand for conversations that they were not drawn from. "
+            "Draw the coding sample again, or leave that surface out (built-in ones: built_in_surfaces = false)."
+        ),
+        at_least=facts.settings.thresholds.audit_random_p_value,
+    )
+
+
 @rule("surface")
 def volume_jump(facts: Facts) -> Measure:
     """Traffic halved or doubled from the month before, or days have none. Only `info` in a month not yet over."""
@@ -72,4 +93,4 @@ def volume_jump(facts: Facts) -> Measure:
     return Measure(rows, message, at_most=0)
 
 
-RULES = (blind_spot, surface_silent, volume_jump)
+RULES = (blind_spot, surface_silent, surface_unread, volume_jump)

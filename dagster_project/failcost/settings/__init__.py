@@ -46,6 +46,7 @@ class Settings(Section):
     confidence: float = Field(0.95, ge=0.5, le=0.999)
     coding_sheet: Literal["all_reads", "failures_only"] | None = None
     engine: Literal["duckdb", "spark"] = "duckdb"
+    built_in_surfaces: bool = True
     levels: dict[str, str] = {
         "1": "The user notices and carries on.",
         "3": "The user has to repeat themselves or ask a person.",

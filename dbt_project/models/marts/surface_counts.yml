@@ -15,3 +15,6 @@ models:
       - name: flagged
         data_type: bigint
         description: Conversations that it flagged.
+      - name: flagged_alone
+        data_type: bigint
+        description: Those that no other surface flagged.
