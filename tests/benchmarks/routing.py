@@ -129,7 +129,7 @@ def article_size():
         "9 systems, 4 scenarios, 65 prices, 4,083 messages, 2,000 resamples",
         time_call(lambda: costs(studies.pop()), 5),
         "NumPy grid search",
-        time_call(lambda: grid_search(study), 3),
+        time_call(lambda: grid_search(study), 5),
         "0.1",
     )
     split = study.validation_messages.split

@@ -62,14 +62,14 @@ def hundred_million(folder):
     timings = []
     for rows in (10_000_000, 100_000_000):
         root = workspace(folder / str(rows), [0], rows, suffix="parquet")
-        (root / "failcost.toml").write_text("[resources]\nmemory_limit_gb = 4\n")
+        (root / "failcost.toml").write_text("[resources]\nmemory_limit_gb = 2.5\n")  # Python takes up to 1 GB more
         timings.append(first_run(root, repeats=1))
     report("100 million conversations, memory capped at 4 GB", timings[1], "10 million", timings[0], "12")
 
 
 def spark(folder):
-    for rows in (60_000, 10_000_000, 30_000_000):
-        root = workspace(folder / str(rows), [0], rows, suffix="parquet")
+    for rows in (60_000, 10_000_000, 40_000_000):
+        root = workspace(folder / str(rows), range(4), rows // 4, suffix="parquet")
         on_spark = first_run(root, "--engine", "spark", "--master", "local-cluster[2,1,1024]", repeats=1)
         report(f"{rows:,} conversations on Spark, two executors", on_spark, "DuckDB", first_run(root, repeats=1))
 

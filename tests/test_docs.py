@@ -1,0 +1,56 @@
+"""The manual says what the product does."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+
+from failcost.settings import Plan, Resources, Thresholds
+from tests.reference_pages import PAGES
+from tests.support import REPOSITORY, cli
+
+MANUAL = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (REPOSITORY / page).read_text(encoding="utf-8"), re.S)
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_reference_pages_are_current(path):
+    assert path.read_text(encoding="utf-8") == PAGES[path](), "run: python -m tests.reference_pages"
+
+
+def test_every_link_leads_somewhere():
+    links = [(page, link) for page in MANUAL for link in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text())]
+    assert links
+    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_settings_page_has_every_limit():
+    page = (REPOSITORY / "docs" / "settings.md").read_text()
+    for section in (Thresholds, Plan, Resources):
+        for name, default in section().model_dump().items():
+            assert f"`{section.__name__.lower()}.{name}` | " + ("" if default is None else f"`{default:g}`") in page
+
+
+def test_the_commands_and_python_examples_run(demo, tmp_path, monkeypatch, capsys):
+    shutil.copytree(demo.root, tmp_path / "demo")
+    monkeypatch.chdir(tmp_path)
+    lines = [
+        line
+        for page in ("README.md", "docs/monthly-loop.md")
+        for block in blocks(page, "sh")
+        for line in block.splitlines()
+    ]
+    commands = [
+        shlex.split(line, comments=True)[1:] for line in lines if line.startswith("failcost ") and " demo" in line
+    ]
+    assert len(commands) >= 5
+    for command in commands:
+        result = cli(*command)
+        assert result.exit_code == 0, (command, result.output)
+    for example in blocks("docs/python.md", "python"):
+        exec(example, {})
+    assert "8% fail; $11,520" in capsys.readouterr().out
