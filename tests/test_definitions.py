@@ -5,9 +5,11 @@ import pytest
 
 from failcost.automation import inputs_sensor
 from failcost.definitions import JOB, build_definitions
+from failcost.pipeline import dagster_home
 from failcost.publish.tables import TABLES
 from failcost.quality.suites import RULES
 from failcost.settings import Settings
+from failcost.workspace import Workspace
 from tests.months import Months
 from tests.support import REPOSITORY
 
@@ -91,3 +93,12 @@ def test_the_sensor_waits_for_inputs_to_hold_still_and_asks_once_for_each_state(
         assert second == third
         seen.add(second)
     assert len(seen - {None}) == 3
+
+
+@pytest.mark.parametrize("name", ["plain", "team [1]"])
+def test_telemetry_is_off_wherever_the_workspace_lies(new_space, name):
+    with (
+        dagster_home(Workspace.open(new_space(name).root)) as home,
+        dg.DagsterInstance.from_config(str(home)) as instance,
+    ):
+        assert not instance.telemetry_enabled

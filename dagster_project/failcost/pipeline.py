@@ -1,6 +1,8 @@
 """Runs the monthly job in this process."""
 
+import glob
 import json
+import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
@@ -13,7 +15,8 @@ from failcost.published import is_current
 from failcost.workspace import Workspace, write_atomically
 
 
-def dagster_home(workspace: Workspace) -> Path:
+@contextmanager
+def dagster_home(workspace: Workspace) -> Iterator[Path]:
     """The folder of the workspace's Dagster instance. Its settings hold a path, so they are written each time."""
     home = workspace.private / "dagster"
     home.mkdir(parents=True, exist_ok=True)
@@ -21,9 +24,26 @@ def dagster_home(workspace: Workspace) -> Path:
     # The workspace lock puts runs in order. Dagster's queue would count a killed command as running for ever.
     unqueued = {"module": "dagster.core.run_coordinator", "class": "DefaultRunCoordinator"}
     off = {"enabled": False}
-    settings = {"telemetry": off, "nux": off, "event_log_storage": event_log, "run_coordinator": unqueued}
+    settings: dict[str, object] = {
+        "telemetry": off,
+        "nux": off,
+        "event_log_storage": event_log,
+        "run_coordinator": unqueued,
+    }
+    # Capturing the terminal would send progress and errors through a file, which a full disk loses.
+    settings["compute_logs"] = {
+        "module": "dagster.core.storage.noop_compute_log_manager",
+        "class": "NoOpComputeLogManager",
+    }
     write_atomically(home / "dagster.yaml", json.dumps(settings, ensure_ascii=False))
-    return home
+    if glob.escape(str(home)) == str(home):
+        yield home
+        return
+    # Dagster reads its settings' path as a pattern. Finding no file, it would turn telemetry on.
+    with tempfile.TemporaryDirectory() as folder:
+        link = Path(folder, "dagster")
+        link.symlink_to(home, target_is_directory=True)
+        yield link
 
 
 def _shortage(error: Exception, workspace: Workspace) -> str | None:
@@ -88,7 +108,7 @@ def run(
             )
             job = build_definitions(workspace.root, options).resolve_job_def(JOB)
             logging = {"loggers": {"console": {"config": {"log_level": "DEBUG" if verbose else "CRITICAL"}}}}
-            with dg.DagsterInstance.from_config(str(dagster_home(workspace))) as instance:
+            with dagster_home(workspace) as home, dg.DagsterInstance.from_config(str(home)) as instance:
                 result = job.execute_in_process(run_config=logging, instance=instance)
         if not result.asset_materializations_for_node(f"{NAME}_publication"):
             raise RuntimeError("the run ended without publishing")

@@ -67,7 +67,7 @@ def serve(folder: Path, port: int, verbose: bool) -> None:
 
     workspace = Workspace.open(folder)
     monthly_schedule(workspace.settings, "check", "check")
-    home = dagster_home(workspace)
+    home = click.get_current_context().with_resource(dagster_home(workspace))
     try:
         with FileLock(home / "serve.lock", blocking=False):
             _refuse_a_busy_port(port)
@@ -75,7 +75,7 @@ def serve(folder: Path, port: int, verbose: bool) -> None:
             write_atomically(home / "workspace.yaml", json.dumps({"load_from": [location]}))
             level = "info" if verbose else "warning"
             os.environ |= {"FAILCOST_WORKSPACE": str(workspace.root), "FAILCOST_VERBOSE": "1" * verbose}
-            os.environ[SERVED_SINCE] = str(int(time.time()))
+            os.environ |= {SERVED_SINCE: str(int(time.time())), "DAGSTER_DISABLE_TELEMETRY": "1"}
             command = [sys.executable, "-m", "dagster", "dev", "--host", _LOOPBACK, "--port", str(port)]
             say(f"Starting Dagster at http://{_LOOPBACK}:{port} for {workspace.root}. Ctrl-C stops it.")
             if not _supervise([*command, "--log-level", level, "--code-server-log-level", level], home):
