@@ -10,7 +10,7 @@ from typing import Any
 UNKNOWN = "unknown"
 _LEAST_STEPS_IN_A_BAND = 5
 _SMALL_AMOUNT = 0.095  # below it cents are too coarse, and a price per token would show as free
-_SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
+CURRENCY_SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
 
 
 def is_unknown(value: float | None) -> bool:
@@ -35,7 +35,7 @@ def money(amount: float | None, currency: str) -> str:
     digits = f"{abs(amount):,.2f}".removesuffix(".00") if abs(amount) < 100 else f"{abs(amount):,.0f}"
     if abs(amount) < _SMALL_AMOUNT and round(amount, 2) != amount:
         digits = f"{Decimal(f'{abs(amount):.2g}'):f}"
-    symbol = _SYMBOLS.get(currency.upper(), currency if len(currency) == 1 else None)
+    symbol = CURRENCY_SYMBOLS.get(currency.upper(), currency if len(currency) == 1 else None)
     return ("-" if amount < 0 else "") + (f"{symbol}{digits}" if symbol else f"{digits} {currency}")
 
 

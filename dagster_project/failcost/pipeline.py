@@ -102,6 +102,7 @@ def run(
                 say=say,
                 verbose=verbose,
                 helper=helper,
+                # Reading the settings here reports a fault in them before Dagster can wrap it.
                 engine=engine or workspace.settings.engine,
                 spark_master=spark_master,
                 force=force,

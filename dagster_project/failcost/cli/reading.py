@@ -67,7 +67,8 @@ def plan(folder: Path) -> None:
     from failcost.workspace import Workspace
 
     bring_up_to_date(folder)
-    with open_publication(Workspace.open(folder)) as connection:
+    workspace = Workspace.open(folder)
+    with open_publication(workspace) as connection:
         months = rows(connection, "from monthly_summary order by month")
         steps = rows(connection, "from reading_plan order by not worth_it, audit_reads + coding_reads, decision")
     rated = [month for month in months if month.method]
@@ -78,7 +79,7 @@ def plan(folder: Path) -> None:
         return
     latest = rated[-1]
     month = f"{latest.month:%Y-%m}"
-    drawn = {(each.arm, each.month): len(each.conversation_ids) for each in recorded_draws(Workspace.open(folder))}
+    drawn = {(each.arm, each.month): len(each.conversation_ids) for each in recorded_draws(workspace)}
     terminal.heading(f"{latest.month:%B %Y}: {plural(len(steps), 'open decision')}")
     for step in steps:
         terminal.paragraph(f"{step.decision}: {step.reason}", indent="    ")

@@ -14,7 +14,7 @@ _STRICT_EXIT = 3
 @workspace_argument
 @click.option("--month", type=MONTH, metavar="YYYY-MM", help="The month to print. Default: the latest.")
 @click.option("--strict", is_flag=True, help="Exit with 3 on a warning or an error: in --month, or else in any month.")
-@click.option("--engine", type=click.Choice(["duckdb", "spark"]), help="What counts the traffic. Default: duckdb.")
+@click.option("--engine", type=click.Choice(["duckdb", "spark"]), help="What counts the traffic. Default: the setting.")
 @click.option("--master", "spark_master", metavar="URL", help="Spark's master, such as spark://host:7077.")
 @click.option("--force", is_flag=True, help="Run even when nothing is new, and count all traffic again.")
 @click.option("--verbose", is_flag=True, help="Show Dagster's and dbt's logs.")

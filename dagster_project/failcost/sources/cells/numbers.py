@@ -2,10 +2,11 @@
 
 import re
 
+from failcost.formatting import CURRENCY_SYMBOLS
 from failcost.sources.cells.words import let, narrow
 
 AMBIGUOUS = r"[1-9]\d{0,2}[.,]\d{3}"
-SYMBOLS = {"$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR"}
+SYMBOLS = {symbol: code for code, symbol in CURRENCY_SYMBOLS.items()}
 _SHARED_SYMBOLS = {"$": ("CAD", "AUD", "NZD", "SGD", "HKD", "MXN"), "¥": ("CNY",)}
 
 # Each proves its decimal mark.
