@@ -46,7 +46,7 @@ bench-rivals: install
 
 docs: install
 	$(BIN)/python -m tests.reference_pages
-	$(BIN)/python -m tests.sources.test_docs
+	$(BIN)/python -m tests.inputs.test_docs
 
 # Names and versions only, so that the file suits any package index.
 pins: install

@@ -1,11 +1,13 @@
+import itertools
 import shutil
 
 import pytest
 
 from failcost import pipeline
 from failcost.demo import write_demo
-from failcost.transform.project import DbtProject
-from failcost.workspace import Workspace
+from failcost.orchestration.dbt_project import DbtProject
+from failcost.workspace.folder import Workspace
+from tests.inputs.intake import Intake
 from tests.support import Space
 
 
@@ -43,3 +45,20 @@ def demo(tmp_path_factory, parsed_dbt):
     shutil.copytree(parsed_dbt, root / ".failcost" / "dbt")
     pipeline.run(root)
     return Space(root)
+
+
+@pytest.fixture
+def new_intake(tmp_path):
+    numbers = itertools.count()
+
+    def make():
+        root = tmp_path / str(next(numbers))
+        (root / "inputs").mkdir(parents=True)
+        return Intake(root)
+
+    return make
+
+
+@pytest.fixture
+def intake(new_intake):
+    return new_intake()

@@ -9,9 +9,9 @@ from html import unescape
 
 import duckdb
 
+from failcost.publish.report.page import render_report
 from failcost.publish.tables import TABLES
-from failcost.report.page import render_report
-from failcost.sql import identifier, literal
+from failcost.text.sql import identifier, literal
 
 HOSTILE = "</text></svg><script>alert(1)</script><img src=x onerror=alert(1)> {{7*7}} $x$ \u202e" + "W" * 150
 

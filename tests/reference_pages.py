@@ -1,7 +1,7 @@
 """The pages that are written from the code's own declarations: python -m tests.reference_pages"""
 
+from failcost.orchestration.rules import RULES
 from failcost.publish.tables import TABLES
-from failcost.quality.suites import RULES
 from tests.support import REPOSITORY
 
 

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from failcost.settings import Plan, Resources, Thresholds
+from failcost.settings import AlertThresholds, Plan, Resources
 from tests.reference_pages import PAGES
 from tests.support import REPOSITORY, cli
 
@@ -30,9 +30,9 @@ def test_every_link_leads_somewhere():
 
 def test_the_settings_page_has_every_limit():
     page = (REPOSITORY / "docs" / "settings.md").read_text()
-    for section in (Thresholds, Plan, Resources):
+    for key, section in (("thresholds", AlertThresholds), ("plan", Plan), ("resources", Resources)):
         for name, default in section().model_dump().items():
-            assert f"`{section.__name__.lower()}.{name}` | " + ("" if default is None else f"`{default:g}`") in page
+            assert f"`{key}.{name}` | " + ("" if default is None else f"`{default:g}`") in page
 
 
 def test_the_commands_and_python_examples_run(demo, tmp_path, monkeypatch, capsys):

@@ -7,20 +7,20 @@ from pathlib import Path
 
 import dagster as dg
 
-from failcost.assets.alerts import alerts
-from failcost.assets.build import Build, RunOptions, start_build
-from failcost.assets.dbt import dbt_models
-from failcost.assets.estimates import decisions, rates_and_recall
-from failcost.assets.history import restatements
-from failcost.assets.placing import place
-from failcost.assets.publication import deliveries, publication, report
-from failcost.assets.raw import raw_inputs
-from failcost.assets.routing import routing_study
-from failcost.automation import PartialRunError, failure_sensor, inputs_sensor, monthly_schedule
 from failcost.errors import FailcostError
+from failcost.orchestration.assets.alerts import alerts
+from failcost.orchestration.assets.build import Build, RunOptions, start_build
+from failcost.orchestration.assets.dbt import dbt_models
+from failcost.orchestration.assets.estimates import decisions, rates_and_recall
+from failcost.orchestration.assets.history import restatements
+from failcost.orchestration.assets.placing import place
+from failcost.orchestration.assets.publication import deliveries, publication, report
+from failcost.orchestration.assets.raw import raw_inputs
+from failcost.orchestration.assets.routing import routing_study
+from failcost.orchestration.automation import PartialRunError, failure_sensor, inputs_sensor, monthly_schedule
+from failcost.orchestration.dbt_project import DbtProject
 from failcost.settings import Settings
-from failcost.transform.project import DbtProject
-from failcost.workspace import Workspace
+from failcost.workspace.folder import Workspace
 
 NAME = "failcost"
 JOB = f"{NAME}_monthly"

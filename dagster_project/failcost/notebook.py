@@ -4,9 +4,9 @@ from typing import Literal
 
 import pandas as pd
 
-from failcost.analysis import rates
-from failcost.analysis.estimates import Estimates
-from failcost.analysis.study import Study, flag
+from failcost.estimates import rates
+from failcost.estimates.estimates import Estimates
+from failcost.estimates.study import Study, flag
 from failcost.settings import Settings
 
 

@@ -8,11 +8,11 @@ from concurrent.futures import Executor
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 
-from failcost.delivery.notifications import notify_of_failure, unexpected
-from failcost.delivery.outbox import deliver
 from failcost.errors import FailcostError
-from failcost.published import is_current
-from failcost.workspace import Workspace, write_atomically
+from failcost.orchestration.freshness import is_current
+from failcost.publish.delivery.notifications import notify_of_failure, unexpected
+from failcost.publish.delivery.outbox import deliver
+from failcost.workspace.folder import Workspace, write_atomically
 
 
 @contextmanager
@@ -20,7 +20,11 @@ def dagster_home(workspace: Workspace) -> Iterator[Path]:
     """The folder of the workspace's Dagster instance. Its settings hold a path, so they are written each time."""
     home = workspace.private / "dagster"
     home.mkdir(parents=True, exist_ok=True)
-    event_log = {"module": "failcost.run_history", "class": "PooledEventLog", "config": {"base_dir": str(home)}}
+    event_log = {
+        "module": "failcost.orchestration.run_history",
+        "class": "PooledEventLog",
+        "config": {"base_dir": str(home)},
+    }
     # The workspace lock puts runs in order. Dagster's queue would count a killed command as running for ever.
     unqueued = {"module": "dagster.core.run_coordinator", "class": "DefaultRunCoordinator"}
     off = {"enabled": False}
@@ -95,8 +99,8 @@ def run(
             # These take seconds to import, which a run with nothing new never pays.
             import dagster as dg
 
-            from failcost.assets.build import RunOptions
             from failcost.definitions import JOB, NAME, build_definitions
+            from failcost.orchestration.assets.build import RunOptions
 
             options = RunOptions(
                 say=say,

@@ -7,17 +7,17 @@ from pathlib import Path
 
 import duckdb
 
-from failcost.sources.catalog import Catalog
-from failcost.workspace import Workspace
+from failcost.history.catalog import Catalog
+from failcost.workspace.folder import Workspace
 from tests.benchmarks.harness import report, time_process
 
 LAND = """
 import sys
-from failcost.sources.catalog import Catalog
-from failcost.sources.inputs import INPUTS
-from failcost.sources.landing import load_input
-from failcost.warehouse import connect
-from failcost.workspace import Workspace
+from failcost.history.catalog import Catalog
+from failcost.orchestration.registry import INPUTS
+from failcost.history.landing import load_input
+from failcost.workspace.warehouse import connect
+from failcost.workspace.folder import Workspace
 catalog, connection = Catalog.load(Workspace.open(sys.argv[1])), connect()
 for schema in INPUTS.values():
     load_input(connection, catalog, schema)

@@ -11,11 +11,11 @@ from tests.benchmarks.harness import report, time_process
 
 LAND = """
 import sys
-from failcost.sources.catalog import Catalog
-from failcost.sources.inputs import CONVERSATIONS
-from failcost.sources.landing import load_input
-from failcost.warehouse import connect
-from failcost.workspace import Workspace
+from failcost.history.catalog import Catalog
+from failcost.inputs.schemas import CONVERSATIONS
+from failcost.history.landing import load_input
+from failcost.workspace.warehouse import connect
+from failcost.workspace.folder import Workspace
 catalog = Catalog.load(Workspace.open(sys.argv[1]))
 load_input(connect(), catalog, CONVERSATIONS)
 catalog.commit()

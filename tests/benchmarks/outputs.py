@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from failcost.sql import literal
+from failcost.text.sql import literal
 from tests.benchmarks.harness import Timing, failcost, report, time_process
 from tests.pages import copy_of, grown
 from tests.support import Space
@@ -15,7 +15,7 @@ RENDER = """
 import datetime, sys, time, dbt.cli.main, duckdb, pandas
 connection = duckdb.connect(sys.argv[1], read_only=True)
 start = time.perf_counter()
-from failcost.report.page import render_report
+from failcost.publish.report.page import render_report
 page = render_report(connection, datetime.datetime.now(), {})
 print(time.perf_counter() - start, len(page.encode()))
 """

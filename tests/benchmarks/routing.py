@@ -11,12 +11,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import make_scorer
 from sklearn.model_selection import TunedThresholdClassifierCV
 
-from failcost.analysis.routing.costs import costs
-from failcost.analysis.routing.intents import Intents
-from failcost.analysis.routing.study import load_studies
+from failcost.routing.costs import costs
+from failcost.routing.intents import Intents
+from failcost.routing.study import load_studies
 from failcost.stats.routing import PRICES, best_thresholds
 from tests.benchmarks.harness import failcost, report, time_call, time_process
-from tests.routing_support import stage
+from tests.routing.support import stage
 from tests.support import Space
 
 INTENTS, RESAMPLES = 77, 2000

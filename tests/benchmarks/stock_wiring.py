@@ -16,12 +16,12 @@ from pathlib import Path
 import dagster as dg
 from dagster_dbt import dbt_assets
 
-from failcost.assets.build import Build, RunOptions
 from failcost.definitions import build_definitions
-from failcost.sources.catalog import Catalog
-from failcost.transform.project import DbtProject
-from failcost.warehouse import Warehouse
-from failcost.workspace import Workspace
+from failcost.history.catalog import Catalog
+from failcost.orchestration.assets.build import Build, RunOptions
+from failcost.orchestration.dbt_project import DbtProject
+from failcost.workspace.folder import Workspace
+from failcost.workspace.warehouse import Warehouse
 
 
 def stock_job(folder):

@@ -5,7 +5,7 @@ from datetime import date
 
 import duckdb
 
-from failcost.sql import literal
+from failcost.text.sql import literal
 
 
 def month_name(number):

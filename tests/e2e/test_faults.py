@@ -10,14 +10,14 @@ from pathlib import Path
 
 import pytest
 
-from failcost.workspace import FORMAT_VERSION, Workspace
+from failcost.workspace.folder import FORMAT_VERSION, Workspace
 from tests.months import Months
 from tests.support import cli
 
 # Each stage is the moment at which a function is first called, or a file is about to take its name.
 STAGES = {
     "landing a file": "rename to .parquet",
-    "counting": "failcost.transform.project.DbtProject.run",
+    "counting": "failcost.orchestration.dbt_project.DbtProject.run",
     "committing the catalog": "rename to catalog.json",
     "publishing": "rename to failcost.duckdb",
     "marking it published": "rename to published.json",
@@ -107,9 +107,9 @@ def test_a_kill_at_any_stage(rolled, run_with):
 
 def test_a_full_disk(rolled, run_with):
     writes = (
-        "failcost.sources.catalog.Catalog.store",
-        "failcost.assets.publication.stage_database",
-        "failcost.sources.catalog.Catalog.commit",
+        "failcost.history.catalog.Catalog.store",
+        "failcost.orchestration.assets.publication.stage_database",
+        "failcost.history.catalog.Catalog.commit",
     )
     for stage in writes:
         status, said = run_with(rolled, stage, fill_disk)

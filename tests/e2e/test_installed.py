@@ -33,6 +33,8 @@ def test_the_demo_runs_from_an_install_and_writes_nothing_into_it(tmp_path, orig
     run("-m", "pip", "install", "--no-deps", "--no-build-isolation", "--no-compile", "--target", site, source)
     before, installed = snapshot(site), os.environ | {"PYTHONPATH": str(site)}
 
-    assert str(site) in run("-c", "from failcost.bundled import bundled; print(bundled('seeds'))", env=installed)
+    assert str(site) in run(
+        "-c", "from failcost.workspace.bundled import bundled; print(bundled('seeds'))", env=installed
+    )
     assert "$8,304" in run(site / "bin" / "failcost", "demo", "my demo", env=installed)
     assert snapshot(site) == before

@@ -1,6 +1,6 @@
 import pytest
 
-from failcost.publish.routing_tables import ROUTING_TABLES
+from failcost.routing.tables import ROUTING_TABLES
 from tests.support import cli, public_data
 
 

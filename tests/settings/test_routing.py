@@ -1,7 +1,7 @@
 import pytest
 from pydantic import ValidationError
 
-from failcost.analysis.routing.intents import severities
+from failcost.routing.intents import severities
 from failcost.settings.routing import Routing
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from failcost.analysis.plan import MonthPlanner, decisions
+from failcost.estimates.plan import MonthPlanner, decisions
 from failcost.stats.allocation import allocate
 from tests.simulation.redraws import draws, estimates_of, marts
 

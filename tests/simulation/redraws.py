@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from failcost.analysis.estimates import Estimates
-from failcost.analysis.study import Study
+from failcost.estimates.estimates import Estimates
+from failcost.estimates.study import Study
 from failcost.settings import Settings
 from failcost.stats.allocation import allocate
 

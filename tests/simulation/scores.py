@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from failcost.analysis.trends import mode_trends
+from failcost.estimates.trends import mode_trends
 
 
 def common_modes(population):

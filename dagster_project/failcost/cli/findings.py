@@ -7,13 +7,14 @@ import click
 
 from failcost.cli.terminal import heading, paragraph
 from failcost.errors import InputError
-from failcost.formatting import percent, plural, some_of
-from failcost.sources.files import stray_files
-from failcost.sources.landing import NO_TRAFFIC, has_traffic
-from failcost.sources.options import check_input_settings
-from failcost.sources.remarks import remarks, size
-from failcost.sources.survey import Finding, survey
-from failcost.workspace import Workspace
+from failcost.history.landing import NO_TRAFFIC, has_traffic
+from failcost.history.remarks import remarks, size
+from failcost.inputs.files import stray_files
+from failcost.inputs.options import check_input_settings
+from failcost.orchestration.dry_run import Finding, dry_run
+from failcost.orchestration.registry import INPUTS
+from failcost.text.formatting import percent, plural, some_of
+from failcost.workspace.folder import Workspace
 
 _MOST_SHOWN = 6
 
@@ -63,8 +64,8 @@ def _print_finding(finding: Finding) -> None:
 
 def print_findings(workspace: Workspace) -> bool:
     """Returns whether a run would accept the inputs."""
-    check_input_settings(workspace.settings)
-    findings = list(survey(workspace))
+    check_input_settings(workspace.settings, INPUTS)
+    findings = list(dry_run(workspace))
     absent = [finding.schema.name for finding in findings if not (finding.entries or finding.faults)]
     for finding in findings:
         if finding.schema.name not in absent:
@@ -74,7 +75,7 @@ def print_findings(workspace: Workspace) -> bool:
     heading("Workspace")
     _line("absent", ", ".join(absent))
     try:
-        _line("not read", some_of(stray_files(workspace)))
+        _line("not read", some_of(stray_files(workspace, INPUTS)))
     except InputError as error:
         _print_faults([error])
         faults += 1

@@ -13,7 +13,7 @@ from failcost.cli.options import MONTH, say, workspace_argument
 def check(folder: Path) -> None:
     """Read the inputs, and say what was understood and what is wrong. Writes nothing."""
     from failcost.cli.findings import print_findings
-    from failcost.workspace import Workspace
+    from failcost.workspace.folder import Workspace
 
     if not print_findings(Workspace.open(folder)):
         raise SystemExit(1)
@@ -28,9 +28,9 @@ def check(folder: Path) -> None:
 def forget(folder: Path, month: datetime | None, file: str | None) -> None:
     """Drop stored rows whose files are gone, and publish."""
     from failcost import pipeline
-    from failcost.draws.records import folder as draws_folder
-    from failcost.sources.forgetting import Forget, forgetting
-    from failcost.workspace import Workspace
+    from failcost.history.forgetting import Forget, forgetting
+    from failcost.sampling.records import folder as draws_folder
+    from failcost.workspace.folder import Workspace
 
     if (month is None) == (file is None):
         raise click.UsageError("Give either --month or --file.")

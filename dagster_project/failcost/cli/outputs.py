@@ -7,7 +7,7 @@ import click
 
 from failcost.cli.options import workspace_argument
 from failcost.errors import FailcostError
-from failcost.formatting import plural
+from failcost.text.formatting import plural
 
 
 @click.command()
@@ -17,10 +17,10 @@ from failcost.formatting import plural
 @click.option("--table", "names", multiple=True, metavar="NAME", help="Only this table. May be repeated.")
 def export(folder: Path, kind: str, output: Path | None, names: tuple[str, ...]) -> None:
     """Write the published tables as CSV, Parquet or xlsx."""
-    from failcost.delivery.export import export_tables
+    from failcost.publish.delivery.export import export_tables
     from failcost.publish.tables import TABLES
-    from failcost.published import open_publication
-    from failcost.workspace import Workspace
+    from failcost.workspace.folder import Workspace
+    from failcost.workspace.published import open_publication
 
     if unknown := [name for name in names if name not in TABLES]:
         raise click.UsageError(f"There is no table {unknown[0]}. The tables are {', '.join(TABLES)}.")
@@ -37,9 +37,9 @@ def export(folder: Path, kind: str, output: Path | None, names: tuple[str, ...])
 @workspace_argument
 def validations(folder: Path) -> None:
     """Write Great Expectations' results as a page to browse."""
-    from failcost.published import open_publication, validations_path
-    from failcost.report.page import render_validations
-    from failcost.workspace import Workspace, write_atomically
+    from failcost.publish.report.page import render_validations
+    from failcost.workspace.folder import Workspace, write_atomically
+    from failcost.workspace.published import open_publication, validations_path
 
     workspace = Workspace.open(folder)
     with open_publication(workspace) as connection:
@@ -52,9 +52,9 @@ def validations(folder: Path) -> None:
 @workspace_argument
 def notify(folder: Path) -> None:
     """Send a test message to each notification target."""
-    from failcost.delivery.ledger import DeliveryError
-    from failcost.delivery.messages import Message, send
-    from failcost.workspace import Workspace
+    from failcost.publish.delivery.ledger import DeliveryError
+    from failcost.publish.delivery.messages import Message, send
+    from failcost.workspace.folder import Workspace
 
     workspace = Workspace.open(folder)
     if not workspace.settings.notifications.urls:

@@ -7,7 +7,7 @@ from functools import partial
 import click
 
 from failcost.cli import terminal
-from failcost.formatting import money, percent, span, whole
+from failcost.text.formatting import money, percent, span, whole
 
 
 def _audit(context: click.Context, parameter: click.Parameter, text: str) -> tuple[int, int]:

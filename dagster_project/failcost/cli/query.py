@@ -22,9 +22,9 @@ def sql(words: tuple[str, ...], output: str) -> None:
     """Query the published tables. `show tables` lists them."""
     import duckdb
 
-    from failcost.published import open_publication
-    from failcost.spreadsheets import inert
-    from failcost.workspace import Workspace
+    from failcost.text.spreadsheets import escape_formula
+    from failcost.workspace.folder import Workspace
+    from failcost.workspace.published import open_publication
 
     if len(words) > 2:
         raise click.UsageError("Put the query in quotes.")
@@ -35,7 +35,7 @@ def sql(words: tuple[str, ...], output: str) -> None:
         except duckdb.Error as error:
             raise FailcostError(str(error)) from None
     if output == "csv":
-        csv.writer(sys.stdout, lineterminator="\n").writerows([names, *(map(inert, row) for row in body)])
+        csv.writer(sys.stdout, lineterminator="\n").writerows([names, *(map(escape_formula, row) for row in body)])
     elif output == "json":
         click.echo(json.dumps([dict(zip(names, row, strict=True)) for row in body], default=str, indent=1))
     else:

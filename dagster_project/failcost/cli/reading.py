@@ -7,7 +7,7 @@ import click
 
 from failcost.cli import terminal
 from failcost.cli.options import MONTH, bring_up_to_date, workspace_argument
-from failcost.formatting import plural
+from failcost.text.formatting import plural
 
 _LARGEST_DRAW = 100_000
 
@@ -35,9 +35,9 @@ def draw(
 
     The audit is a simple random sample of all traffic. The coding sample comes from the pool, by intent.
     """
-    from failcost.draws.drawing import draw_sample
-    from failcost.draws.sampling import Request
-    from failcost.workspace import Workspace
+    from failcost.sampling.drawing import draw_sample
+    from failcost.sampling.selection import Request
+    from failcost.workspace.folder import Workspace
 
     if arm == "audit" and min_per_intent is not None:
         raise click.UsageError("--min-per-intent is for the coding draw. The audit is a simple random sample.")
@@ -62,9 +62,9 @@ def draw(
 @workspace_argument
 def plan(folder: Path) -> None:
     """Say what to read next, and which decision that could settle."""
-    from failcost.draws.records import recorded_draws
-    from failcost.published import open_publication, rows
-    from failcost.workspace import Workspace
+    from failcost.sampling.records import recorded_draws
+    from failcost.workspace.folder import Workspace
+    from failcost.workspace.published import open_publication, rows
 
     bring_up_to_date(folder)
     workspace = Workspace.open(folder)

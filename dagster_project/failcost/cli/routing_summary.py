@@ -3,11 +3,11 @@
 from typing import Any
 
 from failcost.cli.terminal import heading, paragraph, table
-from failcost.formatting import percent, plural, whole
-from failcost.publish.routing_sentences import decision_sentences, price_text, threshold_text
-from failcost.published import rows
-from failcost.sql import literal
-from failcost.warehouse import Connection
+from failcost.routing.sentences import decision_sentences, price_text, threshold_text
+from failcost.text.formatting import percent, plural, whole
+from failcost.text.sql import literal
+from failcost.workspace.published import rows
+from failcost.workspace.warehouse import Connection
 
 
 def _print_prices(connection: Connection, decision: Any) -> None:

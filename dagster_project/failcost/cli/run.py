@@ -21,8 +21,8 @@ _STRICT_EXIT = 3
 def run(folder: Path, month: datetime | None, strict: bool, **options: object) -> None:
     """Bring all months up to date, publish, and print one."""
     from failcost.cli.summary import print_summary
-    from failcost.published import open_publication, rows
-    from failcost.workspace import Workspace
+    from failcost.workspace.folder import Workspace
+    from failcost.workspace.published import open_publication, rows
 
     bring_up_to_date(folder, **options)
     workspace = Workspace.open(folder)
@@ -51,7 +51,7 @@ def demo(context: click.Context, folder: Path, verbose: bool) -> None:
 @workspace_argument
 def init(folder: Path) -> None:
     """Make an empty workspace, with settings and input templates."""
-    from failcost.templates import write_templates
+    from failcost.inputs.templates import write_templates
 
     for path in write_templates(folder):
         click.echo(f"Wrote {path}")

@@ -61,9 +61,9 @@ def serve(folder: Path, port: int, verbose: bool) -> None:
     """Run Dagster's UI and daemon on loopback, until stopped."""
     from filelock import FileLock, Timeout
 
-    from failcost.automation import SERVED_SINCE, monthly_schedule
+    from failcost.orchestration.automation import SERVED_SINCE, monthly_schedule
     from failcost.pipeline import dagster_home
-    from failcost.workspace import Workspace, write_atomically
+    from failcost.workspace.folder import Workspace, write_atomically
 
     workspace = Workspace.open(folder)
     monthly_schedule(workspace.settings, "check", "check")
@@ -71,7 +71,7 @@ def serve(folder: Path, port: int, verbose: bool) -> None:
     try:
         with FileLock(home / "serve.lock", blocking=False):
             _refuse_a_busy_port(port)
-            location = {"python_module": {"module_name": "failcost.service", "location_name": "failcost"}}
+            location = {"python_module": {"module_name": "failcost.cli.code_location", "location_name": "failcost"}}
             write_atomically(home / "workspace.yaml", json.dumps({"load_from": [location]}))
             level = "info" if verbose else "warning"
             os.environ |= {"FAILCOST_WORKSPACE": str(workspace.root), "FAILCOST_VERBOSE": "1" * verbose}

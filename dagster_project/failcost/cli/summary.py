@@ -6,11 +6,11 @@ from typing import Any
 
 from failcost.cli.routing_summary import print_routing
 from failcost.cli.terminal import heading, paragraph, table
-from failcost.formatting import Figures, money, percent, plural, span, whole
 from failcost.publish import monthly_sentences as sentences
-from failcost.published import open_publication, rows
-from failcost.warehouse import Connection
-from failcost.workspace import Workspace
+from failcost.text.formatting import Figures, money, percent, plural, span, whole
+from failcost.workspace.folder import Workspace
+from failcost.workspace.published import open_publication, rows
+from failcost.workspace.warehouse import Connection
 
 
 def _exact(summary: Any) -> Figures:

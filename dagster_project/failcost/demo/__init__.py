@@ -4,8 +4,8 @@ import shutil
 from datetime import datetime
 from pathlib import Path
 
-from failcost.bundled import bundled
 from failcost.errors import FailcostError
+from failcost.workspace.bundled import bundled
 
 FIRST_MONTH = datetime(2026, 6, 1)
 _SETTINGS = "# The worked example, written by `failcost demo`.\n"

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from failcost.sql import literal
-from failcost.warehouse import connect
+from failcost.text.sql import literal
+from failcost.workspace.warehouse import connect
 
 _SEED = 202606
 _SURFACE_SHARES = {"retry": 0.45, "rephrase": 0.3, "judge": 0.25}

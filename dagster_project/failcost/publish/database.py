@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
 
-from failcost.publish.schema import Table
-from failcost.sql import identifier, literal
-from failcost.warehouse import Connection
+from failcost.text.sql import identifier, literal
+from failcost.workspace.tables import Table
+from failcost.workspace.warehouse import Connection
 
 
 def stage_database(connection: Connection, tables: Iterable[Table], path: Path, published_at: datetime) -> None:

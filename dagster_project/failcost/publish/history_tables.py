@@ -1,6 +1,6 @@
 """The published history tables."""
 
-from failcost.publish.schema import MONTH, PUBLISHED_AT, Table, number, text
+from failcost.workspace.tables import MONTH, PUBLISHED_AT, Table, number, text
 
 RESTATEMENTS = Table(
     "restatements",

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from failcost.formatting import Figures, listed, percent
+from failcost.text.formatting import Figures, listed, percent
 
 FLOOR = "what the automatic flags miss of this mode is unchecked, so the figure may leave cases out."
 FRAGILE = "one read conversation carries over half of the figure."

@@ -1,6 +1,6 @@
 """The published tables of rates, recall and money."""
 
-from failcost.publish.schema import MODE, MONTH, PUBLISHED_AT, Table, band, count, day, number, text, yes_no
+from failcost.workspace.tables import MODE, MONTH, PUBLISHED_AT, Table, band, count, day, number, text, yes_no
 
 _SURFACE = text("surface", "What nominated the conversations. `any` is the whole pool.")
 _OCCURRENCES = band("occurrences", "Conversations in the month that have the mode.")

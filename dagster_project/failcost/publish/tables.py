@@ -2,7 +2,7 @@
 
 from failcost.publish.history_tables import RESTATEMENTS
 from failcost.publish.monthly_tables import ALERTS, MONTHLY_TABLES
-from failcost.publish.routing_tables import ROUTING_TABLES
 from failcost.publish.trend_tables import TREND_TABLES
+from failcost.routing.tables import ROUTING_TABLES
 
 TABLES = {table.name: table for table in (*MONTHLY_TABLES, *TREND_TABLES, *ROUTING_TABLES, ALERTS, RESTATEMENTS)}

@@ -1,7 +1,7 @@
 """The published tables that cross months, and the reading plan."""
 
 from failcost.publish.monthly_tables import RANKS
-from failcost.publish.schema import MODE, MONTH, Table, band, count, day, number, text, yes_no
+from failcost.workspace.tables import MODE, MONTH, Table, band, count, day, number, text, yes_no
 
 _DIRECTION = text("direction", "`rose`, `fell` or `unclear`.")
 

@@ -13,7 +13,7 @@ from failcost.settings.inputs import InputSettings
 from failcost.settings.routing import Routing
 
 
-class Thresholds(Section):
+class AlertThresholds(Section):
     audit_grace_days: int = Field(10, ge=0)
     audit_min_reads: int = Field(100, ge=0)
     audit_min_failures: int = Field(10, ge=0)
@@ -35,7 +35,7 @@ class Resources(Section):
     memory_limit_gb: float | None = Field(None, ge=0.25)
 
 
-class Spark(Section):
+class SparkSettings(Section):
     master: str = "local[*]"
     conf: dict[str, str] = {}
 
@@ -52,10 +52,10 @@ class Settings(Section):
         "3": "The user has to repeat themselves or ask a person.",
         "9": "The user acts on a wrong answer, or leaves.",
     }
-    thresholds: Thresholds = Thresholds()
+    thresholds: AlertThresholds = AlertThresholds()
     plan: Plan = Plan()
     resources: Resources = Resources()
-    spark: Spark = Spark()
+    spark: SparkSettings = SparkSettings()
     notifications: Notifications = Notifications()
     postgres: Postgres = Postgres()
     service: Service = Service()

@@ -57,8 +57,8 @@ class Tally:
         """The weighted fraction, without and with the unsure cases."""
         size = self.effective_size if size is None else size
         sure = guarded_wilson(self.fraction, size, confidence)
-        generous = guarded_wilson(self.fraction + self.unsure_fraction, size, confidence)
-        return Bracket(Band.of(sure.point, sure.low * self.read_share, sure.high), generous)
+        with_unsure = guarded_wilson(self.fraction + self.unsure_fraction, size, confidence)
+        return Bracket(Band.of(sure.point, sure.low * self.read_share, sure.high), with_unsure)
 
 
 @dataclass(frozen=True)
@@ -69,23 +69,23 @@ class Bracket:
     """
 
     sure: Band
-    generous: Band
+    with_unsure: Band
 
     def times(self, factor: Floats) -> "Bracket":
-        return Bracket(self.sure.times(factor), self.generous.times(factor))
+        return Bracket(self.sure.times(factor), self.with_unsure.times(factor))
 
     def within(self, least: Floats, most: Floats) -> "Bracket":
-        return Bracket(self.sure.within(least, most), self.generous.within(least, most))
+        return Bracket(self.sure.within(least, most), self.with_unsure.within(least, most))
 
     def where(self, keep: Bools, other: "Bracket") -> "Bracket":
-        return Bracket(self.sure.where(keep, other.sure), self.generous.where(keep, other.generous))
+        return Bracket(self.sure.where(keep, other.sure), self.with_unsure.where(keep, other.with_unsure))
 
     def plus(self, other: "Bracket") -> "Bracket":
-        return Bracket(mover_sum(self.sure, other.sure), mover_sum(self.generous, other.generous))
+        return Bracket(mover_sum(self.sure, other.sure), mover_sum(self.with_unsure, other.with_unsure))
 
     @property
     def band(self) -> Band:
-        return Band.of(self.sure.point, self.sure.low, np.maximum(self.sure.high, self.generous.high))
+        return Band.of(self.sure.point, self.sure.low, np.maximum(self.sure.high, self.with_unsure.high))
 
 
 @dataclass(frozen=True)

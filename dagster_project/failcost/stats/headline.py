@@ -47,7 +47,7 @@ def _caught_from_failures(evidence: Evidence, confidence: float) -> Bracket:
     plain = _unweighted(pool).bands(confidence, pool.reads)
     return Bracket(
         mover_product(precision, weighted.sure).covering(mover_product(precision, plain.sure)),
-        mover_product(precision, weighted.generous).covering(mover_product(precision, plain.generous)),
+        mover_product(precision, weighted.with_unsure).covering(mover_product(precision, plain.with_unsure)),
     )
 
 

@@ -8,7 +8,7 @@ from failcost.stats.arms import Arm, Matrix
 from failcost.stats.bands import Band, Bools, Floats, mover_product, mover_sum, ratio
 from failcost.stats.headline import pool_precision
 from failcost.stats.intervals import gamma_interval, wilson_at
-from failcost.stats.sample import Outcomes, Sample, column
+from failcost.stats.sample import ReadOutcomes, Sample, column
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def _arm_cost(arm: Arm, cost: Floats, dearest: Floats, finite: Bools | bool, con
     return band.times(ratio(1, arm.weight_sum)).where(arm.reads > 0, Band.of(0, 0, dearest))
 
 
-def total_cost(sample: Sample, modes: Outcomes, escalated: Outcomes, prices: Prices, confidence: float) -> Band:
+def total_cost(sample: Sample, modes: ReadOutcomes, escalated: ReadOutcomes, prices: Prices, confidence: float) -> Band:
     """The band of each month's cost over all modes, from the cost of each read conversation.
 
     Adding the modes' bands would ignore that modes occur together. The point is the direct estimate.

@@ -57,7 +57,7 @@ def _grown(tally: Tally, reads: Floats, cases: Floats | None = None) -> Tally:
 
 
 @dataclass(frozen=True)
-class Reading:
+class FurtherReads:
     """Further reads in each arm, as columns."""
 
     audit_reads: Floats

@@ -16,7 +16,7 @@ def column(values: Floats | Bools) -> Matrix:
 
 
 @dataclass(frozen=True)
-class Outcomes:
+class ReadOutcomes:
     """How much of each outcome each read conversation has (reads x outcomes), by who said so."""
 
     by_audit: Matrix
@@ -125,18 +125,18 @@ class Sample:
     def _by_stratum(self, member: Bools, size: Floats) -> Arm:
         return Arm.stratified(member, self.stratum, self.stratum_month, size, len(self.conversations))
 
-    def pool_values(self, outcomes: Outcomes) -> Matrix:
+    def pool_values(self, outcomes: ReadOutcomes) -> Matrix:
         """A conversation on both sheets counts once, with what either found."""
         by_audit = Matrix(outcomes.by_audit.multiply(self._audit_joins_pool[:, None]))
         return Matrix(outcomes.by_coding.maximum(by_audit))
 
     @cached_property
-    def failed(self) -> Outcomes:
+    def failed(self) -> ReadOutcomes:
         nothing = np.zeros(len(self.month))
-        return Outcomes(column(self.audit_failed), column(self.coding_failed), nothing, np.zeros(1))
+        return ReadOutcomes(column(self.audit_failed), column(self.coding_failed), nothing, np.zeros(1))
 
-    def evidence(self, outcomes: Outcomes) -> Evidence:
-        def tally(arm: Arm, values: Matrix, uncoded: Bools, of: Outcomes = outcomes) -> Tally:
+    def evidence(self, outcomes: ReadOutcomes) -> Evidence:
+        def tally(arm: Arm, values: Matrix, uncoded: Bools, of: ReadOutcomes = outcomes) -> Tally:
             return arm.tally(values, column(of.unsure_value * uncoded), of.could_be)
 
         return Evidence(

@@ -1,1 +1,0 @@
-"""A routing study, from the staged inputs to the frames that are published."""

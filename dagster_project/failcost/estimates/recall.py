@@ -1,0 +1,69 @@
+"""What each surface catches, measured on the audit."""
+
+import pandas as pd
+
+from failcost.estimates.estimates import Estimates
+from failcost.estimates.study import columns, flag, numbers
+from failcost.stats.intervals import wilson
+from failcost.stats.significance import escape_p_value
+
+POOL = "any"
+
+
+def _audit_flags(estimates: Estimates) -> pd.DataFrame:
+    """One row per audit read and surface that flagged it, the pool included."""
+    reads = estimates.study.reads
+    flagged = reads[reads["audit_failed"].notna() & reads["surfaces"].notna()]
+    names = [text.split(";") for text in flagged["surfaces"]]
+    failed = flag(flagged["audit_failed"])
+    rows = flagged[["conversation_id", "month"]].assign(
+        surface=pd.Series([list({*each, POOL}) for each in names], flagged.index, dtype=object),
+        flagged_reads=1,
+        caught=failed.astype(int),
+        caught_alone=(failed & (flagged["surfaces"].str.count(";") == 0)).astype(int),
+    )
+    return rows.explode("surface").astype({"surface": "str"})
+
+
+def surface_recall(estimates: Estimates, surface_counts: pd.DataFrame) -> pd.DataFrame:
+    """A month with no rates keeps its flag counts, but its audit measures nothing."""
+    study, keys = estimates.study, ["month", "surface"]
+    counts = _audit_flags(estimates).groupby(keys, as_index=False)[["flagged_reads", "caught", "caught_alone"]].sum()
+    table = surface_counts.merge(counts, how="left", on=keys).fillna(0)
+    month = study.month_index(table)
+    failures, rated = study.sample.count(study.sample.audit_failed)[month], estimates.has_rates[month]
+    caught = numbers(table["caught"])
+    bands = {
+        "recall": wilson(caught, failures, confidence=estimates.confidence).where(rated),
+        "precision": wilson(caught, numbers(table["flagged_reads"]), confidence=estimates.confidence).where(rated),
+    }
+    alone = table["caught_alone"].where(table["surface"] != POOL)
+    return table.assign(audit_failures=failures, caught_alone=alone, **columns({**bands}, (len(table),)))
+
+
+def mode_recall(estimates: Estimates, surfaces: pd.DataFrame) -> pd.DataFrame:
+    """`surfaces` is the surface_recall table. The blind-spot test compares coded failures only."""
+    study, keys = estimates.study, ["month", "mode", "surface"]
+    sample, flags = study.sample, _audit_flags(estimates)
+    read, mode = study.occurring.by_audit.nonzero()
+    cases = pd.DataFrame({"conversation_id": study.reads["conversation_id"].array[read], "mode": study.modes[mode]})
+    caught = flags.merge(cases, on="conversation_id").groupby(keys, as_index=False)["caught"].sum()
+    coded = flags[flags["conversation_id"].isin(cases["conversation_id"])]
+    all_caught = coded.groupby(["month", "surface"], as_index=False).agg(all_caught=("caught", "sum"))
+    has_case = study.reads["conversation_id"].isin(cases["conversation_id"]).to_numpy()
+    table = (
+        study.by_mode(
+            estimates.rated, audit_cases=estimates.evidence.audit.cases, all_cases=sample.count(has_case)[:, None]
+        )
+        .merge(surfaces[["month", "surface"]], on="month")
+        .merge(caught, how="left", on=keys)
+        .merge(all_caught, how="left", on=["month", "surface"])
+        .fillna(0)
+    )
+    counts = [numbers(table[name]) for name in ("caught", "audit_cases", "all_caught", "all_cases")]
+    p_value = pd.Series(escape_p_value(*counts))
+    return table.assign(
+        **columns({"recall": wilson(counts[0], counts[1], confidence=estimates.confidence)}, (len(table),)),
+        blind_spot_p_value=p_value,
+        blind_spot=(p_value < study.settings.thresholds.blind_spot_p_value).astype("boolean").where(p_value.notna()),
+    )

@@ -1,0 +1,1 @@
+"""Every landed version of every source, and which rows are in force."""

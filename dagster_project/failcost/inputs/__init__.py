@@ -1,0 +1,1 @@
+"""What each input is, and how files, exports and remote sources are read into checked rows."""

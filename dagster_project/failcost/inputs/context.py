@@ -1,0 +1,20 @@
+"""What reading a source needs to know beyond the source."""
+
+from dataclasses import dataclass
+
+from failcost.settings import Settings
+from failcost.workspace.warehouse import Connection
+
+NO_LINKS = "(select null::varchar as key, null::varchar as conversation_id, null::timestamp as seen_at limit 0)"
+
+
+@dataclass(frozen=True)
+class Context:
+    connection: Connection
+    settings: Settings
+    known_modes: tuple[str, ...] = ()
+    links: str = NO_LINKS  # SQL: the traces, spans and users that lead to each conversation
+
+    @property
+    def links_users(self) -> bool:
+        return any(each.link and each.link.user for each in self.settings.input("handoffs").all_sources)

@@ -1,0 +1,43 @@
+"""Spares a big file from tidying the same few names millions of times."""
+
+from dataclasses import replace
+from functools import partial
+
+from failcost.inputs.kinds import KINDS, Conventions
+from failcost.inputs.layouts.columns import Field, Layout
+from failcost.text.sql import literal
+from failcost.workspace.warehouse import Connection
+
+_SAMPLE_ROWS = 4096
+_MOST_NAMES = 500
+
+
+def _looked_up(field: Field, tidied: dict[str, str], cell: str) -> str:
+    """A cast to an enum is DuckDB's cheapest lookup. Names outside the sample take the long way."""
+    position = f"enum_code(try_cast({cell} as enum({', '.join(map(literal, tidied))})))::bigint + 1"
+    long_way = KINDS[field.column.kind].parse(cell, field.column, Conventions())
+    return f"coalesce([{', '.join(map(literal, tidied.values()))}][{position}], {long_way})"
+
+
+def with_common_names(connection: Connection, layout: Layout) -> Layout:
+    """The same layout, in which the names at the start of the table are tidied once."""
+    named = {
+        each: each.cell.text
+        for each in layout.fields
+        if each.cell and not each.parse and each.column.kind in ("name", "category")
+    }
+    if not named:
+        return layout
+    pairs = ", ".join(
+        f"list(distinct [{cell}, {KINDS[each.column.kind].parse(cell, each.column, Conventions())}])"
+        for each, cell in named.items()
+    )
+    sample = connection.execute(f"select {pairs} from (from {layout.table.relation} limit {_SAMPLE_ROWS})").fetchall()[
+        0
+    ]
+    faster = {}
+    for each, seen in zip(named, sample, strict=True):
+        tidied = {cell: name for cell, name in seen or () if name and cell.isprintable() and len(cell) < 200}
+        if 0 < len(tidied) <= _MOST_NAMES:
+            faster[each] = replace(each, parse=partial(_looked_up, each, tidied))
+    return replace(layout, fields=[faster.get(each, each) for each in layout.fields])

@@ -1,0 +1,107 @@
+"""When Dagster's daemon starts a run, and what it does when one fails."""
+
+import hashlib
+import os
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+
+from failcost.errors import FailcostError, InputError
+from failcost.orchestration import freshness
+from failcost.orchestration.freshness import is_current
+from failcost.publish.delivery.ledger import read_ledger
+from failcost.publish.delivery.notifications import notify_of_failure, unexpected
+from failcost.settings import Settings
+from failcost.workspace.folder import Workspace
+
+SERVED_SINCE = "FAILCOST_SERVED_SINCE"
+_RETRY_SECONDS = 3600
+_FAILURES = {dg.DagsterEventType[name] for name in ("STEP_FAILURE", "RESOURCE_INIT_FAILURE", "RUN_FAILURE")}
+
+
+class PartialRunError(FailcostError):
+    """Someone asked for part of the job. They see the refusal, and nobody else needs to hear of it."""
+
+
+def monthly_schedule(settings: Settings, name: str, job_name: str) -> dg.ScheduleDefinition:
+    try:
+        return dg.ScheduleDefinition(
+            name=f"{name}_each_month",
+            job_name=job_name,
+            cron_schedule=settings.service.schedule,
+            execution_timezone=settings.time_zone,
+            default_status=dg.DefaultScheduleStatus.RUNNING,
+        )
+    except dg.DagsterInvalidDefinitionError:
+        raise InputError("failcost.toml", "service.schedule: this is not a cron line such as '0 6 1 * *'") from None
+
+
+def _due(workspace: Workspace) -> tuple[str, str] | None:
+    """The state of the inputs, and the period within which they are tried only once. None when nothing is due."""
+    try:
+        owed = read_ledger(workspace).owed
+        if is_current(workspace) and not owed:
+            return None
+        period = str(int(time.time() // _RETRY_SECONDS) if owed else freshness.today(workspace))
+        return freshness.inputs_state(workspace), period
+    except FailcostError as error:
+        # The run will meet the same error, and report it.
+        return hashlib.sha256(str(error).encode()).hexdigest(), "once"
+
+
+def inputs_sensor(root: Path, settings: Settings, name: str, job_name: str) -> dg.SensorDefinition:
+    @dg.sensor(
+        name=f"{name}_inputs_changed",
+        job_name=job_name,
+        minimum_interval_seconds=settings.service.poll_seconds,
+        default_status=dg.DefaultSensorStatus.RUNNING,
+    )
+    def inputs_changed(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+        """Runs the job when labels, logs or settings have changed and then held still."""
+        if (due := _due(Workspace(root))) is None:
+            return dg.SkipReason("Nothing is new.")
+        state, period = due
+        if context.cursor != state:
+            context.update_cursor(state)
+            return dg.SkipReason("The inputs changed. Waiting one tick, in case a file is still being written.")
+        # Dagster never repeats a run key, so a failing input cannot loop. A restart of `serve` tries again.
+        return dg.RunRequest(run_key=f"{period}-{state[:16]}{os.environ.get(SERVED_SINCE, '')}")
+
+    return inputs_changed
+
+
+def _errors(context: dg.RunFailureSensorContext) -> Iterator[Any]:
+    for entry in context.instance.all_logs(context.dagster_run.run_id, of_type=_FAILURES):
+        error = getattr(entry.get_dagster_event().event_specific_data, "error", None)
+        while error:
+            yield error
+            error = error.cause
+
+
+def _worded_by_failcost(kind: type[Exception] = FailcostError) -> set[str]:
+    return {kind.__name__}.union(*map(_worded_by_failcost, kind.__subclasses__()))
+
+
+def failure_sensor(root: Path, settings: Settings, name: str, job_names: set[str]) -> dg.SensorDefinition:
+    @dg.run_failure_sensor(
+        name=f"{name}_run_failed",
+        minimum_interval_seconds=settings.service.poll_seconds,
+        default_status=dg.DefaultSensorStatus.RUNNING,
+    )
+    def run_failed(context: dg.RunFailureSensorContext) -> None:
+        """Tells the notification targets, once for each cause."""
+        if context.dagster_run.job_name not in job_names:
+            return
+        errors = list(_errors(context))
+        if any(error.cls_name == PartialRunError.__name__ for error in errors):
+            return
+        worded = [each.message.partition(": ")[2].strip() for each in errors if each.cls_name in _worded_by_failcost()]
+        names = [each.cls_name for each in errors if not each.cause]
+        cause = worded[0] if worded else unexpected(names[0] if names else "the loss of its process")
+        for problem in notify_of_failure(Workspace(root), cause):
+            context.log.warning(problem)
+
+    return run_failed

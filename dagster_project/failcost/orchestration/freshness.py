@@ -1,0 +1,58 @@
+"""Whether a run would publish the same as the last one did, so that it can be skipped."""
+
+import hashlib
+import json
+from datetime import date, datetime, timedelta
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from failcost.inputs.files import all_options, configured_files, files_under
+from failcost.workspace.bundled import bundled
+from failcost.workspace.folder import Workspace, write_atomically
+from failcost.workspace.published import report_path
+
+
+def today(workspace: Workspace) -> date:
+    return datetime.now(ZoneInfo(workspace.settings.time_zone)).date()
+
+
+def _digest(paths: list[Path]) -> str:
+    files = sorted(path for path in paths if path.is_file())
+    states = [(str(path), (s := path.stat()).st_size, s.st_mtime_ns, s.st_ctime_ns) for path in files]
+    return hashlib.sha256(repr(states).encode()).hexdigest()
+
+
+def inputs_state(workspace: Workspace) -> str:
+    """A digest of everything that a run reads, failcost's own code included."""
+    code = [*Path(__file__).parents[1].rglob("*.py"), *bundled("dbt_project").rglob("*.sql")]
+    inputs = [*files_under(workspace.inputs), *configured_files(workspace)]
+    stored = [*inputs, *workspace.private.glob("draws/*"), workspace.settings_file]
+    return _digest(code + stored)
+
+
+def _outputs_state(workspace: Workspace) -> str:
+    return _digest([workspace.publication, workspace.private / "catalog.json"])
+
+
+def mark_published(workspace: Workspace, state: str, day: date, last_month: date | None) -> None:
+    """`state` is from before the run read anything, so an edit made during it is not missed."""
+    # Alerts depend on the date until the last month's grace period is over.
+    grace = timedelta(days=32 + workspace.settings.thresholds.audit_grace_days)
+    only_on = day.isoformat() if last_month and day <= last_month + grace else None
+    mark = {"inputs": state, "outputs": _outputs_state(workspace), "only_on": only_on}
+    write_atomically(workspace.private / "published.json", json.dumps(mark))
+
+
+def is_current(workspace: Workspace) -> bool:
+    """Whether a run would change nothing.
+
+    Never with a database or a URL among the sources: only fetching tells whether it changed.
+    """
+    path = workspace.private / "published.json"
+    if not (path.exists() and report_path(workspace).exists()) or any(
+        options.is_remote for options in all_options(workspace)
+    ):
+        return False
+    mark = json.loads(path.read_bytes())
+    same = mark["inputs"] == inputs_state(workspace) and mark["outputs"] == _outputs_state(workspace)
+    return same and mark["only_on"] in (None, today(workspace).isoformat())

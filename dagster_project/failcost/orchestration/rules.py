@@ -1,0 +1,6 @@
+"""Every built-in alert: the monthly pipeline's, then the routing study's."""
+
+from failcost.alerts.suites import MONTHLY_RULES
+from failcost.routing import alerts
+
+RULES = (*MONTHLY_RULES, *alerts.RULES)

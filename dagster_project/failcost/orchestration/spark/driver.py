@@ -1,0 +1,111 @@
+"""Hands work to a Spark driver in a process of its own, so that its JVM and its logs stay out of this one."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from failcost.errors import FailcostError
+from failcost.history.catalog import Catalog
+from failcost.inputs.formats.parquet import read_parquet
+from failcost.inputs.schemas import CONVERSATIONS
+from failcost.inputs.source import Source
+from failcost.orchestration.dbt_project import DbtProject
+from failcost.orchestration.recount import LOG_COLUMNS
+from failcost.text.sql import literal
+from failcost.workspace.folder import Workspace
+from failcost.workspace.warehouse import Connection
+
+SAMPLED_IDS = "int_sampled_ids"
+COUNTED = ("int_traffic_cells", "int_read_facts", "int_handoff_files")
+_WORTH_A_JOB_BYTES = 32_000_000
+
+
+@dataclass(frozen=True)
+class Spark:
+    workspace: Workspace
+    master: str
+    verbose: bool
+
+    @classmethod
+    def find(cls, workspace: Workspace, master: str, verbose: bool) -> "Spark":
+        if not (find_spec("pyspark") and find_spec("dbt.adapters.spark")):
+            raise FailcostError("The Spark engine needs the spark extra. In failcost's folder: pip install '.[spark]'")
+        java_home = os.environ.get("JAVA_HOME")
+        if not shutil.which("java", path=java_home and Path(java_home, "bin")):
+            raise FailcostError("The Spark engine needs Java 17 or later. Install it, or point JAVA_HOME at it.")
+        return cls(workspace, master, verbose)
+
+    @property
+    def folder(self) -> Path:
+        folder = self.workspace.build / "spark"
+        folder.mkdir(exist_ok=True)
+        return folder
+
+    def _run(self, task: str, **arguments: object) -> Any:
+        answer, log = self.folder / f"{task}.json", self.folder / "driver.log"
+        conf = {**self.workspace.settings.spark.conf, "spark.master": self.master}
+        order = json.dumps({"task": task, "conf": conf, "answer": answer, "arguments": arguments}, default=str)
+        with (
+            log.open("ab") as output,
+            subprocess.Popen(
+                [sys.executable, "-m", "failcost.orchestration.spark.job"],
+                cwd=self.folder,
+                stdin=subprocess.PIPE,
+                stdout=sys.stderr if self.verbose else output,
+                stderr=subprocess.STDOUT,
+            ) as job,
+        ):
+            # The pipe stays open: the job ends when it closes, so a killed run leaves no driver behind.
+            assert job.stdin
+            job.stdin.write(order.encode() + b"\n")
+            job.stdin.flush()
+            job.wait()
+        outcome = json.loads(answer.read_bytes()) if answer.exists() else {"error": "its driver ended early"}
+        if "error" in outcome:
+            raise FailcostError(f"The Spark job failed, and nothing was changed: {outcome['error']}\nIts log is {log}")
+        return outcome["result"]
+
+    def land(self, sources: Sequence[Source]) -> dict[str, Path]:
+        """Have the executors land those sources that they can. Returns the landed file for each of their names."""
+        settings = self.workspace.settings
+        plain = {
+            str(source.path): source
+            for source in sources
+            if source.schema is CONVERSATIONS
+            and str(source.path).endswith(".parquet")
+            and source.options.model_dump(exclude_defaults=True).keys() <= {"path", "sources", "time_zone"}
+        }
+        if sum(Path(path).stat().st_size for path in plain) < _WORTH_A_JOB_BYTES:
+            return {}
+        zones = {path: source.options.time_zone or settings.time_zone for path, source in plain.items()}
+        return {plain[path].name: Path(landed) for path, landed in self._run("land", zones=zones).items()}
+
+    def count(
+        self, connection: Connection, catalog: Catalog, project: DbtProject, variables: Mapping[str, object]
+    ) -> dict[str, float]:
+        """Build the traffic-sized tables on Spark, bring them into DuckDB, and return the seconds that each took."""
+        sampled = self.folder / f"{SAMPLED_IDS}.parquet"
+        connection.execute(f"copy {SAMPLED_IDS} to {literal(sampled)}")
+        logs = {}
+        for log in LOG_COLUMNS:
+            empty = self.folder / f"{log}.parquet"  # tells Spark the columns of an absent log
+            connection.execute(f"copy (select * exclude (source_file) from raw.{log} limit 0) to {literal(empty)}")
+            logs[log] = catalog.landed_files(log) or [(empty, "")]
+        seconds = self._run(
+            "count",
+            logs=logs,
+            sampled=sampled,
+            project=project.folder,
+            warehouse=project.warehouse,
+            variables={**variables, "engine": "spark"},
+        )
+        for name in COUNTED:
+            connection.execute(f"create table {name} as from {read_parquet([self.folder / f'{name}.parquet'])}")
+        return dict(seconds)

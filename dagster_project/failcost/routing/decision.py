@@ -1,0 +1,87 @@
+"""What to deploy for the believed cost of a wrong answer, and what that saves."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from failcost.routing.costs import break_even_of, monthly_money
+from failcost.routing.study import POLICIES, PRICE, TARGET_95, TARGET_98, RoutingStudy
+
+
+def deployed_system(study: RoutingStudy, scenario: int) -> int:
+    """The system recommended in the middle of the believed range, or the baseline when there is no range."""
+    believed = study.options.routing.believed_prices
+    return (
+        int(study.recommended_system[scenario, study.prices.searchsorted(believed[1])]) if believed else study.baseline
+    )
+
+
+def _deployment(
+    study: RoutingStudy, system: int, scenario: int, believed: tuple[float, float, float]
+) -> dict[str, Any]:
+    routing, scores = study.options.routing, study.test.scores
+    low, middle, high = study.prices.searchsorted(believed)
+    deployed = int(study.recommended_setting[system, scenario, middle])
+    target = int(study.setting[POLICIES.index(routing.accuracy_target), system, scenario, middle])
+    even = break_even_of(study, deployed, target)
+    saving_flips = bool(believed[0] < even["break_even_price"] < believed[2])
+    rivals = [study.systems[each] for each in np.unique(study.recommended_system[scenario, low : high + 1])]
+    row = {
+        "price_low": believed[0],
+        "price": believed[1],
+        "price_high": believed[2],
+        "policy": POLICIES[study.recommended_policy[system, scenario, middle]],
+        "threshold": study.thresholds[0, deployed],
+        "second_threshold": study.thresholds[1, deployed],
+        "threshold_at_low_price": study.thresholds[0, study.setting[PRICE, system, scenario, low]],
+        "threshold_at_high_price": study.thresholds[0, study.setting[PRICE, system, scenario, high]],
+        "automated": scores.messages - scores.handed_off[deployed],
+        "wrong": study.test.wrong[deployed],
+        "validation_errors": study.validation.wrong[deployed],
+        "break_even_price": even["break_even_price"],
+        "saving_flips": saving_flips,
+        "system_flips": len(rivals) > 1,
+        "flips": saving_flips or len(rivals) > 1,
+        "systems_in_range": ", ".join(rivals),
+    }
+    savings = scores.difference(target, deployed, believed)
+    for at, saving in zip(("_at_low_price", "", "_at_high_price"), (savings[0], savings[1], savings[2]), strict=True):
+        for end, value in (("", saving.point), ("_low", saving.low), ("_high", saving.high)):
+            row[f"saving_per_1000{at}{end}"] = float(value)
+            row[f"monthly_saving{at}{end}"] = float(value) * monthly_money(study)
+    return row
+
+
+def decision(study: RoutingStudy) -> pd.DataFrame:
+    routing, intents = study.options.routing, study.intents
+    true = study.test_messages.split.true
+    cost_low, cost_high = routing.wrong_answer_cost or (np.nan, np.nan)
+    rows = []
+    for scenario, name in enumerate(study.scenarios):
+        system = deployed_system(study, scenario)
+        settings = study.setting[:, system, scenario, 0]
+        row = {
+            "scenario": name,
+            "selected": name == routing.scenario,
+            "system": study.systems[system],
+            "baseline": study.systems[study.baseline],
+            "systems": len(study.systems),
+            "validation_messages": len(study.validation_messages.split),
+            "messages": len(true),
+            "out_of_scope_messages": np.count_nonzero(~intents.in_scope[true]),
+            "currency": study.options.currency,
+            "contact_cost": routing.contact_cost or np.nan,
+            "wrong_answer_cost_low": cost_low,
+            "wrong_answer_cost_high": cost_high,
+            "monthly_messages": routing.monthly_messages,
+            "accuracy_target": routing.accuracy_target,
+            "target_threshold": study.thresholds[0, settings[POLICIES.index(routing.accuracy_target)]],
+            "targets_break_even_price": break_even_of(study, settings[TARGET_95], settings[TARGET_98])[
+                "break_even_price"
+            ],
+        }
+        if routing.believed_prices:
+            row |= _deployment(study, system, scenario, routing.believed_prices)
+        rows.append(row)
+    return pd.DataFrame(rows)

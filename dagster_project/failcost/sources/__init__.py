@@ -1,1 +1,0 @@
-"""Reads inputs, checks them against their schemas, and lands them as Parquet."""

@@ -1,0 +1,1 @@
+"""Numbers, names and lists as text: for people, for SQL and for spreadsheets."""

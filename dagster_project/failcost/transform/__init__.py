@@ -1,1 +1,0 @@
-"""Runs the dbt project inside this process."""

@@ -1,0 +1,1 @@
+"""A workspace on disk: its folders, its lock, and its two databases."""

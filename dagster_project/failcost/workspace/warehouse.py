@@ -1,0 +1,49 @@
+"""DuckDB connections, and the private database in which a run builds."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import duckdb
+
+from failcost.text.sql import identifier, literal
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Connection = duckdb.DuckDBPyConnection
+
+# dbt opens the same file in this process, which DuckDB allows only under the same configuration.
+CONNECT_CONFIG = {"autoinstall_known_extensions": False}
+
+
+def connect(path: Path | str = ":memory:", *, read_only: bool = False) -> Connection:
+    """A connection in UTC that never downloads anything."""
+    connection = duckdb.connect(path, read_only=read_only, config={**CONNECT_CONFIG})
+    connection.execute("set global TimeZone = 'UTC'; set enable_progress_bar = false")
+    return connection
+
+
+class Warehouse:
+    """Raw views, dbt's models and the Python assets' tables, until they are published."""
+
+    def __init__(self, path: Path, memory_limit_gb: float | None = None) -> None:
+        self.path = path
+        self.connection = connect(path)
+        self.connection.execute(f"set temp_directory = {literal(path.with_name('spill'))}")
+        if memory_limit_gb:
+            self.connection.execute(f"set memory_limit = '{memory_limit_gb}GB'")
+
+    def read(self, table: str) -> "pd.DataFrame":
+        """A small table, in a fixed order. Traffic-sized tables must not come through here."""
+        return self.connection.execute(f"from {identifier(table)} order by all").df()
+
+    def write(self, table: str, frame: "pd.DataFrame") -> None:
+        self.connection.register("written_frame", frame)
+        self.connection.execute(f"create or replace table {identifier(table)} as from written_frame")
+        self.connection.unregister("written_frame")
+
+    def count(self, relation: str) -> int:
+        return int(self.connection.execute(f"select count(*) from {relation}").fetchall()[0][0])
+
+    def close(self) -> None:
+        self.connection.close()

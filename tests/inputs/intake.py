@@ -1,0 +1,95 @@
+"""Loads a workspace's inputs with no pipeline around them."""
+
+import io
+import itertools
+import json
+import os
+from dataclasses import dataclass, field
+
+import pytest
+import xlsxwriter
+
+from failcost.errors import InputError
+from failcost.history.catalog import Catalog
+from failcost.history.landing import load_input
+from failcost.inputs.files import sources_of, stray_files
+from failcost.inputs.options import check_input_settings
+from failcost.inputs.reader import checked_rows
+from failcost.orchestration.registry import INPUTS
+from failcost.workspace.folder import Workspace
+from failcost.workspace.warehouse import connect
+from tests.support import Space
+
+_hours = itertools.count()
+
+
+def workbook(sheets, hidden=(), edit=lambda book: None):
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"default_date_format": "yyyy-mm-dd hh:mm"}) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row)
+            if name in hidden:
+                sheet.hide()
+        edit(book)
+    return file.getvalue()
+
+
+def jsonl(*records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+@dataclass(frozen=True)
+class Intake(Space):
+    last: dict = field(default_factory=dict)
+
+    def write(self, name, content):
+        """Each file is an hour newer than the one before."""
+        path = super().write(name, content)
+        os.utime(path, (moment := 1_780_000_000 + 3600 * next(_hours), moment))
+        return path
+
+    def load(self):
+        workspace = Workspace.open(self.root)
+        check_input_settings(workspace.settings, INPUTS)
+        stray_files(workspace, INPUTS)
+        workspace.private.mkdir(exist_ok=True)
+        catalog, connection = Catalog.load(workspace), connect()
+        for schema in INPUTS.values():
+            load_input(connection, catalog, schema)
+        catalog.commit()
+        self.last.update(catalog=catalog, connection=connection)
+        return self
+
+    def rows(self, name, columns):
+        """After a load, the sorted rows of a raw view. One column gives plain values."""
+        rows = self.last["connection"].execute(f"select {columns} from raw.{name} order by all").fetchall()
+        return [row if len(row) > 1 else row[0] for row in rows]
+
+    def texts(self):
+        workspace, connection = Workspace.open(self.root), connect()
+        rows = checked_rows(connection, workspace, sources_of(workspace, INPUTS["messages"])[0])
+        return connection.execute(f"select conversation_id, role, text from ({rows}) order by all").fetchall()
+
+    def entries(self, name):
+        return self.last["catalog"].inputs[name]
+
+    def read(self, file, content, columns, settings=None):
+        name = file.split(".")[0].split("/")[0]
+        self.write(file, content)
+        if settings is not None:
+            self.configure(f"[inputs.{name}]\n{settings}")
+        return self.load().rows(name, columns)
+
+    def refusal(self, file=None, content=None):
+        if file:
+            self.write(file, content)
+        with pytest.raises(InputError) as raised:
+            self.load()
+        return raised.value
+
+    def follow(self, error):
+        """Paste the setting that an error offers."""
+        self.configure(error.setting)
+        return self.load()

@@ -1,0 +1,97 @@
+import re
+import shutil
+
+import pytest
+
+from failcost.errors import FailcostError
+from failcost.inputs.files import stray_files
+from failcost.inputs.templates import write_templates
+from failcost.orchestration.registry import INPUTS
+from failcost.workspace.folder import Workspace
+
+LOG = "conversation_id,started_at\n{},2026-06-01\n"
+
+
+def test_names_that_differ_only_in_spelling_are_read(intake):
+    names = ["Conversations.CSV", "conversation.csv", "conversations (1).csv", "Conversation/2026/06/a.csv"]
+    for i, name in enumerate(
+        [*names, "conversations/.hidden.csv", "conversations/~$a.xlsx", "conversations/README.md"]
+    ):
+        intake.write(name, LOG.format(f"c{i}"))
+    intake.write("budget.pdf", "")
+    assert intake.load().rows("conversations", "conversation_id") == ["c0", "c1", "c2", "c3"]
+    assert stray_files(Workspace.open(intake.root), INPUTS) == ["inputs/budget.pdf"]
+
+
+@pytest.mark.parametrize("name", ["audit_june.csv", "adit.csv", "June audit.xlsx", "audits-old/a.csv"])
+def test_a_name_close_to_an_inputs_is_not_ignored(intake, name):
+    assert "move it into inputs/audit/" in str(intake.refusal(name, ""))
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ("[inputs.conversation]", "inputs.conversation: there is no such input. Did you mean conversations?"),
+        ("[inputs.audit]\ncolumns.verdikt = 'a'", "Did you mean verdict?"),
+        ("[inputs.audit]\nsurface = 'a'", "inputs.audit.surface: this applies only to flags"),
+        ("[inputs.audit]\npath = 'labels/*.csv'", "there is no file at path 'labels/*.csv'"),
+        ("[inputs.audit]\nquery = 'select 1'", "give both database and query"),
+        ("[inputs.flags]\ncutoffs.judge = { above = 1, below = 2 }", "give exactly one of"),
+        ("[[inputs.audit.sources]]\nurl = 'x'", "needs a path, or a url or database and a name"),
+    ],
+)
+def test_a_setting_that_would_do_nothing_is_refused(intake, settings, message):
+    intake.configure(settings)
+    assert message in str(intake.refusal())
+
+
+def test_each_source_has_its_own_settings(intake):
+    intake.write("conversations/a.csv", LOG.format("c1"))
+    intake.write("conversations/old.csv", "ref,on\nc2,03/04/2026\n")
+    intake.write("../elsewhere/b.csv", LOG.format("c3"))
+    intake.configure("""
+        [inputs.conversations]
+        path = "elsewhere/*.csv"
+        [[inputs.conversations.sources]]
+        path = "inputs/conversations/old.csv"
+        columns = { conversation_id = "ref", started_at = "on" }
+        date_order = "month_first"
+    """)
+    assert intake.load().rows("conversations", "conversation_id, month(started_at)") == [
+        ("c1", 6),
+        ("c2", 3),
+        ("c3", 6),
+    ]
+
+
+def test_text_can_be_read_again_and_is_never_stored(intake):
+    intake.write(
+        "messages.csv", "conversation_id,sent_at,role,text\nc1,2026-06-01,User,my secret plan\n\nc1,2026-06-02,bot\n"
+    )
+    intake.load()
+    assert not any(b"secret" in file.read_bytes() for file in (intake.root / ".failcost").rglob("*.*"))
+    assert intake.texts() == [("c1", "bot", None), ("c1", "user", "my secret plan")]
+
+
+def test_the_templates_can_be_filled_in(intake):
+    intake.write("Audit.csv", "conversation_id,verdict\n")
+    assert intake.root / "inputs/audit.csv" not in write_templates(intake.root)
+    for name, row in (("conversations", "c1,2026-06-01,"), ("flags", "c1,retry"), ("handoffs", "c1")):
+        intake.write(f"{name}.csv", (intake.root / f"inputs/{name}.csv").read_text() + row + "\n")
+        assert intake.load().rows(name, "conversation_id") == ["c1"]
+    examples = re.sub(r"(?m)^# (\[|\w+ = )", r"\1", (intake.root / "failcost.toml").read_text())
+    intake.configure(examples)
+    assert set(Workspace.open(intake.root).settings.inputs) == {"conversations", "flags", "audit", "handoffs"}
+
+
+def test_a_lost_landed_file_is_landed_again_or_named(intake):
+    def lose_landed_files():
+        shutil.rmtree(intake.load().root / ".failcost/landed")
+
+    log = intake.write("conversations.csv", LOG.format("c1"))
+    lose_landed_files()
+    assert intake.load().rows("conversations", "conversation_id") == ["c1"]
+    log.unlink()
+    lose_landed_files()
+    with pytest.raises(FailcostError, match=r"Restore \.failcost/ from a backup"):
+        intake.load()

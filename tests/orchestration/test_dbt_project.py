@@ -1,0 +1,37 @@
+from contextlib import closing
+
+import pytest
+
+from failcost.orchestration.dbt_project import DbtProject
+from failcost.workspace.folder import Workspace
+from failcost.workspace.warehouse import connect
+from tests.months import Months
+
+
+@pytest.fixture(scope="module")
+def project(new_space):
+    return DbtProject.prepare(Workspace.open(Months().typical("2026-01").write(new_space()).run().root))
+
+
+def test_the_unit_tests_pass(project):
+    results = project.run(["test", "--resource-type", "unit_test"], {})
+    assert len(results) >= 5
+    assert {result.node.name: result.message for result in results if result.status != "pass"} == {}
+
+
+def test_each_kind_of_data_test_fails_on_bad_rows(project):
+    with closing(connect(project.warehouse)) as connection:
+        connection.execute("insert into pool_counts from pool_counts; delete from reads where audit_failed")
+    results = project.run(["test", "--exclude-resource-type", "unit_test"], {})
+    failed = {result.node.name for result in results if result.status == "fail"}
+    assert failed == {"pool_counts_grain", "pool_adds_up", "no_label_is_lost"}
+
+
+def test_every_model_is_described_and_every_mart_has_a_contract(project):
+    models = [node for node in project.manifest["nodes"].values() if node["resource_type"] == "model"]
+    marts = [model for model in models if model["path"].startswith("marts")]
+    assert all(model["description"] for model in models)
+    assert marts
+    assert all(
+        mart["contract"]["enforced"] and all(c["description"] for c in mart["columns"].values()) for mart in marts
+    )

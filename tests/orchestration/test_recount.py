@@ -1,0 +1,41 @@
+"""Counts that are brought up to date equal counts made from nothing."""
+
+from contextlib import closing
+
+import pandas as pd
+
+from failcost import pipeline
+from failcost.workspace.warehouse import connect
+from tests.benchmarks.traffic import write_months
+
+
+def counts(space):
+    with closing(connect(space.root / ".failcost/build/warehouse.duckdb")) as connection:
+        recounted = connection.execute("from duckdb_schemas() where schema_name = 'recount_after'").fetchall()
+        tables = [connection.execute(f"from {name} order by all").df() for name in ("int_traffic_cells", "reads")]
+    return bool(recounted), tables
+
+
+def test_added_edited_and_overlapping_files(space):
+    write_months(space.root, range(10), 2000)
+    space.run()
+    january = pd.read_csv(space.root / "inputs/conversations/2000-01.csv")
+    may = pd.read_csv(space.root / "inputs/conversations/2000-05.csv")
+
+    write_months(space.root, [10], 2000)
+    space.write("conversations/2000-05.csv", may.iloc[::2])
+    space.write("conversations/earlier.csv", may.iloc[:300].assign(started_at="2000-02-10", intent="moved"))
+    space.write("flags/late.csv", january[["conversation_id"]].iloc[:500].assign(surface="late"))
+    space.write("handoffs/0.csv", january[["conversation_id"]].iloc[100:900])
+    space.write("audit/more.csv", january[["conversation_id"]].iloc[1000:1010].assign(verdict="pass"))
+    recounted, updated = counts(space.run())
+    assert recounted
+
+    pipeline.run(space.root, force=True)
+    recounted, fresh = counts(space)
+    assert not recounted
+    for ours, expected in zip(updated, fresh, strict=True):
+        pd.testing.assert_frame_equal(ours, expected)
+
+    space.configure('time_zone = "Asia/Tokyo"')
+    assert not counts(space.run())[0]
