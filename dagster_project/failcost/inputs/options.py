@@ -18,6 +18,7 @@ _ONLY_FOR = {
     "link": ("handoffs",),
     "handoff_states": ("handoffs",),
     "require_input": ("conversations", "messages"),
+    "sample_rate": ("conversations", "messages"),
 }
 
 

@@ -154,6 +154,8 @@ MODES = InputSchema(
         Column("signed_by", "text", "Who accepted that limit."),
         Column("signed_on", "date", "When they did."),
         Column("tracked_from", "date", "Months before this one have no rows: nobody looked."),
+        Column("tracked_until", "date", "The last day on which people looked for it. Later months have no rows."),
+        Column("parent", "name", "The mode that it was split from."),
         Column("fix_cost", "amount", "What a fix would cost, once."),
         Column("expected_reduction", "fraction", "The fraction of the mode that the fix removes (default 1)."),
         Column("fixed_on", "date", "When a fix shipped."),

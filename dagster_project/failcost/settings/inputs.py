@@ -105,6 +105,7 @@ class SourceSettings(Section):
 
 class InputSettings(SourceSettings):
     sources: tuple[SourceSettings, ...] = ()
+    sample_rate: float = Field(1, gt=0, le=1)
 
     @property
     def all_sources(self) -> tuple[SourceSettings, ...]:
