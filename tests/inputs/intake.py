@@ -63,7 +63,12 @@ class Intake(Space):
         return self
 
     def rows(self, name, columns):
-        """After a load, the sorted rows of a raw view. One column gives plain values."""
+        """After a load, the sorted rows of a raw view. One column gives plain values.
+
+        Flags and handoffs that are false are left out, unless `columns` names the column that says so.
+        """
+        counts = {"flags": "flagged", "handoffs": "handed_off"}.get(name, "true")
+        name += "" if counts in columns.replace(",", " ").split() else f" where {counts}"
         rows = self.last["connection"].execute(f"select {columns} from raw.{name} order by all").fetchall()
         return [row if len(row) > 1 else row[0] for row in rows]
 

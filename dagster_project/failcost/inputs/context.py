@@ -1,6 +1,8 @@
 """What reading a source needs to know beyond the source."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
 
 from failcost.settings import Settings
 from failcost.workspace.warehouse import Connection
@@ -14,6 +16,7 @@ class Context:
     settings: Settings
     known_modes: tuple[str, ...] = ()
     links: str = NO_LINKS  # SQL: the traces, spans and users that lead to each conversation
+    landed_until: Mapping[str, datetime] = field(default_factory=dict)  # by source: its latest landed time, in UTC
 
     @property
     def links_users(self) -> bool:

@@ -13,6 +13,7 @@ _ONLY_FOR = {
     "mode_columns": _LABELS,
     "verdicts": _LABELS,
     "blank_rows": _LABELS,
+    "missing_rows": ("conversations", "messages", "flags", "handoffs", *_LABELS),
     "surface": ("flags",),
     "cutoffs": ("flags",),
     "link": ("handoffs",),

@@ -42,6 +42,7 @@ class Reading:
     columns: dict[str, str]  # the input's column -> where it came from
     unused: list[str]
     skipped: list[tuple[str, str]]  # why, and SQL that counts those rows
+    is_increment: bool = False  # it holds only what is new, so a row that it lacks has not been deleted
 
 
 @dataclass(frozen=True)

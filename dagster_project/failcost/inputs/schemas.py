@@ -92,8 +92,7 @@ FLAGS = InputSchema(
         Column(
             "flagged",
             "boolean",
-            "Only rows on which it is true are flags.",
-            landed=False,
+            "Only rows on which it is true are flags. A false row records that the surface looked and did not fire.",
             aliases=("flag", "is_flagged", "fired", "triggered", "failed"),
         ),
         Column(
@@ -118,10 +117,16 @@ HANDOFFS = InputSchema(
         Column(
             "handed_off",
             "boolean",
-            "Only rows on which it is true count.",
-            landed=False,
+            "Only rows on which it is true count. A false row overrules an older version of the same ticket.",
             aliases=("escalated", "handoff", "is_handoff", "transferred"),
         ),
+        Column(
+            "ticket_id",
+            "text",
+            "Tells one conversation's tickets apart. Without it, `created_at` does.",
+            aliases=("ticket_number",),
+        ),
+        Column("updated_at", "time", "When the ticket last changed. Its newest version counts, whichever file has it."),
         Column("tags", "text", "Read only to link tickets by tag.", landed=False, aliases=("tag",)),
     ),
 )

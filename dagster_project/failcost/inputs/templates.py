@@ -7,7 +7,7 @@ from failcost.inputs.files import input_named
 from failcost.inputs.schemas import MONTHLY_INPUTS
 from failcost.settings import AlertThresholds, Plan
 
-_RARELY_USED = ("flagged_at", "created_at", "labelled_at")
+_RARELY_USED = ("flagged_at", "flagged", "created_at", "handed_off", "ticket_id", "updated_at", "labelled_at")
 _TEMPLATED = ("conversations", "flags", "audit", "coding", "handoffs", "modes", "costs")
 
 

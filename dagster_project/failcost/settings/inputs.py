@@ -79,6 +79,7 @@ class SourceSettings(Section):
     keep: dict[str, Texts] = {}
     drop: dict[str, Texts] = {}
     require_input: bool = True
+    missing_rows: Literal["keep", "withdraw"] | None = None
 
     mode_columns: tuple[str, ...] | None = None
     verdicts: dict[str, Literal["pass", "fail", "unread"]] = {}

@@ -2,3 +2,4 @@ select
     conversation_id,
     surface
 from {{ source('raw', 'flags') }}
+where flagged

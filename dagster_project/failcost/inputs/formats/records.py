@@ -63,7 +63,7 @@ def open_hastily(connection: Connection, source: Source, path: Path, numbered: b
     _check_nesting(source, start)
     arguments = f"{file_arguments(path)}, format = 'newline_delimited', maximum_object_size = {MAX_CELL_BYTES}"
     # Where a column's mere presence changes the meaning of rows, all of them are searched for it.
-    is_plain = not any(column.kind == "boolean" and not column.landed for column in source.schema.columns)
+    is_plain = not any(column.name in ("flagged", "handed_off") for column in source.schema.columns)
     keys = keys_of(connection, f"(from read_json_objects({arguments}) {f'limit {_SAMPLE_ROWS}' * is_plain})")
     seen = set(map(plain, keys))
     if len(seen) < len(keys) or "" in seen or _list_key(source, keys):

@@ -149,5 +149,5 @@ def flags_layout(context: Context, source: Source, table: TextTable) -> Layout:
         is_flag, rule = _scoring(source, score.header)
         conditions.append(is_flag)
         rules.append(rule)
-    kept = " and ".join(conditions)
-    return Layout(table, list(fields.values()), lambda rows: f"from ({rows}) where {kept}", rules, understood)
+    fired = f"select * replace (coalesce({' and '.join(conditions)}, false) as flagged)"
+    return Layout(table, list(fields.values()), lambda rows: f"{fired} from ({rows})", rules, understood)

@@ -29,7 +29,7 @@ def _by_user(context: Context, tickets: str, hours: float) -> str:
         select
             case when seen_at >= created_at - to_seconds({hours * 3600}) then links.conversation_id
                 else 'unlinked ' || md5(concat(tickets.conversation_id, created_at)) end as conversation_id,
-            created_at
+            created_at, handed_off, ticket_id, updated_at
         from ({tickets}) as tickets
         asof left join {context.links} as links
             on {user_key("tickets.conversation_id")} = links.key and created_at >= links.seen_at
@@ -39,7 +39,10 @@ def _by_user(context: Context, tickets: str, hours: float) -> str:
 def tickets_layout(context: Context, source: Source, table: TextTable) -> Layout:
     schema, link = source.schema, source.options.link
     id_column = schema.column("conversation_id")
-    created, counts = (find_field(source, table, schema.column(name)) for name in ("created_at", "handed_off"))
+    created, counts, *versioning = (
+        find_field(source, table, schema.column(name))
+        for name in ("created_at", "handed_off", "ticket_id", "updated_at")
+    )
     understood = {}
     if link is None:
         identity = find_field(source, table, id_column)
@@ -67,7 +70,7 @@ def tickets_layout(context: Context, source: Source, table: TextTable) -> Layout
         table, identity = table.without(is_nothing(cell.text), f"with no {cell.header}"), Field(id_column, cell)
 
     def finish(rows: str) -> str:
-        rows = f"from ({rows}) where handed_off" if counts.cell else rows
+        rows = f"select * replace (coalesce(handed_off, {counts.cell is None}) as handed_off) from ({rows})"
         return _by_user(context, rows, link.hours) if link and link.user else rows
 
-    return Layout(table, [identity, created, counts], finish, understood=understood)
+    return Layout(table, [identity, created, counts, *versioning], finish, understood=understood)
