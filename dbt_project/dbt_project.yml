@@ -8,7 +8,6 @@ flags:
 vars:
   time_zone: UTC
   engine: duckdb
-  recount: false
   built_in_surfaces: true
 
 models:

@@ -1,5 +1,7 @@
 """The pages that are written from the code's own declarations: python -m tests.reference_pages"""
 
+import re
+
 from failcost.orchestration.rules import RULES
 from failcost.publish.tables import TABLES
 from tests.support import REPOSITORY
@@ -28,20 +30,13 @@ def tables_page():
 
 
 def alerts_page():
+    page = (REPOSITORY / "docs" / "alerts.md").read_text(encoding="utf-8")
     lines = [
-        "# Alerts\n",
-        "Each alert is a Great Expectations expectation, a Dagster asset check on `alerts`, and a row of that table.",
-        "Its message says what to do. An alert never stops a publication. `failcost run --strict` exits with 3 when",
-        "there is a `warning` or an `error`. With `--month`, other months' alerts do not count.",
-        "The limits are [settings](settings.md).\n",
-        "| Code | Suite | Severity | Raised when |",
+        "| Code | Table | Severity | Raised when |",
         "|---|---|---|---|",
-        *(
-            f"| `{rule.code}` | {rule.suite} | {rule.severity} | {' '.join(rule.description.split())} |"
-            for rule in RULES
-        ),
+        *(f"| `{rule.code}` | `{'`, `'.join(rule.tables)}` | {rule.severity} | {rule.description} |" for rule in RULES),
     ]
-    return "\n".join(lines) + "\n"
+    return re.sub(r"\| Code \| .*?\n\n", lambda _: "\n".join(lines) + "\n\n", page, count=1, flags=re.S)
 
 
 PAGES = {REPOSITORY / "docs" / "tables.md": tables_page, REPOSITORY / "docs" / "alerts.md": alerts_page}

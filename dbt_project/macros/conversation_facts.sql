@@ -1,12 +1,12 @@
 {#
     One row per conversation, in SQL that both DuckDB and Spark run.
     `among` is a query of ids. It narrows the logs before they are grouped, which a filter on the result would not.
-    `logs` is a schema to read in place of the staging models.
+    `sign` reads one side of the recount in place of the staging models.
 #}
-{% macro conversation_facts(among=none, logs=none) %}
+{% macro conversation_facts(among=none, sign=none) %}
 {%- set narrowed = 'where conversation_id in (' ~ among ~ ')' if among else '' %}
 {%- set log %}
-    select conversation_id, started_at, intent from {{ log_rows('conversations', logs) }} {{ narrowed }}
+    select conversation_id, started_at, intent from {{ log_rows('conversations', sign) }} {{ narrowed }}
 {%- endset %}
 with
 {%- if not among %}
@@ -14,9 +14,9 @@ with
 repeated as (
     select id_hash
     from (
-        select {{ id_hash() }} as id_hash, 1 as lines from {{ log_rows('conversations', logs) }}
+        select {{ id_hash() }} as id_hash, 1 as lines from {{ log_rows('conversations', sign) }}
         union all
-        select {{ id_hash() }} as id_hash, 2 as lines from {{ log_rows('messages', logs) }}
+        select {{ id_hash() }} as id_hash, 2 as lines from {{ log_rows('messages', sign) }}
     ) as hashed
     group by id_hash
     having sum(lines) > 1
@@ -27,7 +27,7 @@ several_lines as (
     {{ log }}
     {%- if not among %} semi join repeated on {{ id_hash() }} = repeated.id_hash {%- endif %}
     union all
-    select conversation_id, sent_at as started_at, intent from {{ log_rows('messages', logs) }} {{ narrowed }}
+    select conversation_id, sent_at as started_at, intent from {{ log_rows('messages', sign) }} {{ narrowed }}
 ),
 
 conversations as (
@@ -44,9 +44,10 @@ conversations as (
 ),
 
 flagged as (
-    select conversation_id, surface from {{ log_rows('flags', logs) }}
+    select conversation_id, surface from {{ log_rows('flags', sign) }}
+    where flagged
     union all
-    select conversation_id, surface from {{ log_rows('messages', logs) }}
+    select conversation_id, surface from {{ log_rows('messages', sign) }}
     where surface is not null and {{ var('built_in_surfaces', true) }}
 ),
 
@@ -59,7 +60,7 @@ surfaces as (
 
 handoffs as (
     select conversation_id, min(source_file) as handoff_file
-    from {{ log_rows('handoffs', logs) }}
+    from ({{ standing_handoffs(log_rows('handoffs', sign)) }}) as standing
     {{ narrowed }}
     group by conversation_id
 )
@@ -77,8 +78,8 @@ left join handoffs on conversations.conversation_id = handoffs.conversation_id
 {% endmacro %}
 
 
-{% macro log_rows(name, schema) -%}
-    {{ schema ~ '.' ~ name if schema else ref('stg_' ~ name) }}
+{% macro log_rows(name, sign) -%}
+    {{ '(select * from ' ~ source('recount', name) ~ ' where sign = ' ~ sign ~ ')' if sign else ref('stg_' ~ name) }}
 {%- endmacro %}
 
 

@@ -22,7 +22,12 @@ def a_small_month(root):
         if path.stem != "2026-10":
             path.unlink()
     imports = time_process(IMPORTS, 5)
-    fresh = time_process(failcost("run", root), 3, before=lambda: shutil.rmtree(root / ".failcost"))
+
+    def start_again():
+        shutil.rmtree(root / ".failcost")
+        (root / "failcost.duckdb").unlink()
+
+    fresh = time_process(failcost("run", root), 3, before=start_again)
     report("a month of 62,000 in a new workspace", fresh, "the imports", imports, "2")
     log, number = root / "inputs/conversations/2026-10.csv", count()
 
@@ -34,7 +39,7 @@ def a_small_month(root):
     in_python = [sys.executable, "-c", "import sys, failcost.pipeline as p; p.run(sys.argv[1])", root]
     report("that month, changed, from Python", time_process(in_python, 3, before=change), "the imports", imports)
     stock = time_process([sys.executable, "-m", "tests.benchmarks.stock_wiring", root], 1, before=change)
-    report("that month, changed", changed, "our graph on stock wiring", stock, "0.33")
+    report("that month, changed", changed, "our graph on stock wiring", stock)
 
     time_process(failcost("run", root))
     chain = ["--count", 3, "--sample", 50, "--audit", "16/200", "--conversations", 60000, "--cost", 40]

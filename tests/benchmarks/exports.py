@@ -7,22 +7,10 @@ from pathlib import Path
 
 import duckdb
 
-from failcost.history.catalog import Catalog
-from failcost.workspace.folder import Workspace
 from tests.benchmarks.harness import report, time_process
+from tests.landing import stored_catalog
 
-LAND = """
-import sys
-from failcost.history.catalog import Catalog
-from failcost.orchestration.registry import INPUTS
-from failcost.history.landing import load_input
-from failcost.workspace.warehouse import connect
-from failcost.workspace.folder import Workspace
-catalog, connection = Catalog.load(Workspace.open(sys.argv[1])), connect()
-for schema in INPUTS.values():
-    load_input(connection, catalog, schema)
-catalog.commit()
-"""
+LAND = "import sys, tests.landing; tests.landing.land(sys.argv[1])"
 OTLP_SPAN = """{
     traceId: trace, spanId: trace[:16], name: 'chat', startTimeUnixNano: epoch_ns(t)::varchar,
     attributes: [{key: 'gen_ai.conversation.id', value: {stringValue: chat}}]
@@ -65,7 +53,7 @@ def measure(root, tool, rows):
         )) to '{file}'
     """)
     ours = time_process([sys.executable, "-c", LAND, root], 1, lambda: shutil.rmtree(root / ".failcost", True))
-    assert Catalog.load(Workspace.open(root)).inputs[name][0].rows >= rows / 4
+    assert stored_catalog(root).history(name).present_sources[0].rows >= rows / 4
     parse = [sys.executable, "-c", "import pandas, sys; pandas.read_json(sys.argv[1], lines=True)", file]
     report(f"{tool}, {rows:,} rows", ours, "pandas.read_json", time_process(parse))
 

@@ -9,17 +9,7 @@ import duckdb
 
 from tests.benchmarks.harness import report, time_process
 
-LAND = """
-import sys
-from failcost.history.catalog import Catalog
-from failcost.inputs.schemas import CONVERSATIONS
-from failcost.history.landing import load_input
-from failcost.workspace.warehouse import connect
-from failcost.workspace.folder import Workspace
-catalog = Catalog.load(Workspace.open(sys.argv[1]))
-load_input(connect(), catalog, CONVERSATIONS)
-catalog.commit()
-"""
+LAND = "import sys, tests.landing; tests.landing.land(sys.argv[1], ['conversations'])"
 COLUMNS = "conversation_id, started_at, intent"
 BARE = {
     "read into a DuckDB file": "attach '{out}.duckdb' as kept; create table kept.log as select {columns} from {log}",

@@ -42,7 +42,7 @@ def test_bad_input_names_its_cell_and_leaves_the_publication(space):
         ("X-1,pass\nX-2,fail\nc3,pass\n", "The sheet has 'X-1', and the logs have 'c0'"),
     ):
         space.write("audit.csv", "conversation_id,verdict\n" + content)
-        result = cli("run", space.root)
+        result = cli("run", space.root, "--missing-rows", "withdraw")
         assert result.exit_code == 1
         assert message in result.stderr
         assert "Traceback" not in result.output

@@ -107,7 +107,7 @@ def test_a_kill_at_any_stage(rolled, run_with):
 
 def test_a_full_disk(rolled, run_with):
     writes = (
-        "failcost.history.catalog.Catalog.store",
+        "failcost.history.store.LandedFiles.write",
         "failcost.orchestration.assets.publication.stage_database",
         "failcost.history.catalog.Catalog.commit",
     )

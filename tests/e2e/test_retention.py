@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from tests.landing import stored_catalog
 from tests.months import Months
 from tests.support import cli
 
@@ -32,7 +33,7 @@ def test_kept_restated_and_forgotten(space):
 
     refused = cli("forget", space.root, "--month", "2026-06")
     assert (refused.exit_code, "2026-06 is still in inputs/audit/june.csv." in refused.output) == (1, True)
-    assert "Nothing is kept of inputs/x.csv" in cli("forget", space.root, "--file", "inputs/x.csv").output
+    assert "Nothing is stored of inputs/x.csv" in cli("forget", space.root, "--file", "inputs/x.csv").output
     assert cli("forget", space.root).exit_code == 2
     assert cli("forget", space.root, "--file", "inputs/handoffs/june.csv").exit_code == 0
     assert pd.isna(space.row("monthly_summary", month="2026-06").handoffs)
@@ -45,4 +46,8 @@ def test_kept_restated_and_forgotten(space):
         "select was, now from restatements where column_name = 'audit_failures' order by published_at"
     )
     assert history.fillna(-1).values.tolist() == [[12, 13], [13, -1]]
-    assert "june" not in (space.root / ".failcost/catalog.json").read_text()
+    assert [each.source for each in stored_catalog(space.root).history("audit").sources.values()] == [
+        "inputs/audit/july.csv"
+    ]
+    stored = b"".join(path.read_bytes() for path in (space.root / ".failcost/landed").rglob("*.parquet"))
+    assert (b"c3999" in stored, b"c1999" in stored) == (True, False)

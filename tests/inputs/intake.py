@@ -10,14 +10,14 @@ import pytest
 import xlsxwriter
 
 from failcost.errors import InputError
-from failcost.history.catalog import Catalog
-from failcost.history.landing import load_input
 from failcost.inputs.files import sources_of, stray_files
 from failcost.inputs.options import check_input_settings
 from failcost.inputs.reader import checked_rows
+from failcost.orchestration.model_views import create_model_view
 from failcost.orchestration.registry import INPUTS
 from failcost.workspace.folder import Workspace
 from failcost.workspace.warehouse import connect
+from tests.landing import land
 from tests.support import Space
 
 _hours = itertools.count()
@@ -50,26 +50,25 @@ class Intake(Space):
         os.utime(path, (moment := 1_780_000_000 + 3600 * next(_hours), moment))
         return path
 
-    def load(self):
+    def load(self, **instructions):
         workspace = Workspace.open(self.root)
         check_input_settings(workspace.settings, INPUTS)
         stray_files(workspace, INPUTS)
-        workspace.private.mkdir(exist_ok=True)
-        catalog, connection = Catalog.load(workspace), connect()
-        for schema in INPUTS.values():
-            load_input(connection, catalog, schema)
-        catalog.commit()
-        self.last.update(catalog=catalog, connection=connection)
+        files, catalog = land(self.root, **instructions)
+        self.last.update(catalog=catalog, connection=files.connection)
         return self
 
     def rows(self, name, columns):
-        """After a load, the sorted rows of a raw view. One column gives plain values.
+        """After a load, the sorted rows of a raw view, or of int_sheet_rows. One column gives plain values.
 
         Flags and handoffs that are false are left out, unless `columns` names the column that says so.
         """
+        connection = self.last["connection"]
         counts = {"flags": "flagged", "handoffs": "handed_off"}.get(name, "true")
-        name += "" if counts in columns.replace(",", " ").split() else f" where {counts}"
-        rows = self.last["connection"].execute(f"select {columns} from raw.{name} order by all").fetchall()
+        source = f"raw.{name}" + ("" if counts in columns.replace(",", " ").split() else f" where {counts}")
+        if name in ("audit", "coding"):
+            source = f"{create_model_view(connection, 'int_sheet_rows')} where arm = '{name}'"
+        rows = connection.execute(f"select {columns} from {source} order by all").fetchall()
         return [row if len(row) > 1 else row[0] for row in rows]
 
     def texts(self):
@@ -78,7 +77,10 @@ class Intake(Space):
         return connection.execute(f"select conversation_id, role, text from ({rows}) order by all").fetchall()
 
     def entries(self, name):
-        return self.last["catalog"].inputs[name]
+        return self.last["catalog"].history(name).present_sources
+
+    def pieces(self, name):
+        return self.last["catalog"].history(name).in_force
 
     def read(self, file, content, columns, settings=None):
         name = file.split(".")[0].split("/")[0]

@@ -54,4 +54,4 @@ def test_it_fails_where_a_run_would(intake):
     intake.write("conversations.csv", LOG)
     intake.write("audit.csv", "conversation_id,verdict\n1,pass\n")
     status, said, _ = check(intake)
-    assert (status, "It has '1', and the logs have 'c1'" in said) == (1, True)
+    assert (status, "The sheet has '1', and the logs have 'c1'" in said) == (1, True)

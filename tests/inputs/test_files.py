@@ -93,5 +93,5 @@ def test_a_lost_landed_file_is_landed_again_or_named(intake):
     assert intake.load().rows("conversations", "conversation_id") == ["c1"]
     log.unlink()
     lose_landed_files()
-    with pytest.raises(FailcostError, match=r"Restore \.failcost/ from a backup"):
+    with pytest.raises(FailcostError, match=r"Restore that file from a backup"):
         intake.load()

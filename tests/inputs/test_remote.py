@@ -42,8 +42,8 @@ def fetch(intake, address, monkeypatch):
 def test_a_shared_sheet(intake, fetch):
     fetch("export")
     assert intake.load().rows("audit", "source_file, verdict") == [("url:audit", "fail"), ("url:audit", "pass")]
-    landed = intake.entries("audit")[0].file
-    assert intake.load().entries("audit")[0].file == landed
+    landed = intake.pieces("audit")[0].file
+    assert intake.load().pieces("audit")[0].file == landed
 
 
 @pytest.mark.parametrize(

@@ -9,20 +9,25 @@ from tests.months import Months
 
 
 @pytest.fixture(scope="module")
-def project(new_space):
-    return DbtProject.prepare(Workspace.open(Months().typical("2026-01").write(new_space()).run().root))
+def workspace(new_space):
+    return Workspace.open(Months().typical("2026-01").write(new_space()).run().root)
 
 
-def test_the_unit_tests_pass(project):
-    results = project.run(["test", "--resource-type", "unit_test"], {})
+@pytest.fixture
+def project(workspace):
+    return DbtProject.prepare(workspace)
+
+
+def test_the_unit_tests_pass(project, workspace):
+    results = project.run(workspace.warehouse, ["test", "--resource-type", "unit_test"], {})
     assert len(results) >= 5
     assert {result.node.name: result.message for result in results if result.status != "pass"} == {}
 
 
-def test_each_kind_of_data_test_fails_on_bad_rows(project):
-    with closing(connect(project.warehouse)) as connection:
+def test_each_kind_of_data_test_fails_on_bad_rows(project, workspace):
+    with closing(connect(workspace.warehouse)) as connection:
         connection.execute("insert into pool_counts from pool_counts; delete from reads where audit_failed")
-    results = project.run(["test", "--exclude-resource-type", "unit_test"], {})
+    results = project.run(workspace.warehouse, ["test", "--exclude-resource-type", "unit_test"], {})
     failed = {result.node.name for result in results if result.status == "fail"}
     assert failed == {"pool_counts_grain", "pool_adds_up", "no_label_is_lost"}
 

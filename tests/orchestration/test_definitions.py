@@ -3,21 +3,25 @@ from datetime import UTC, datetime
 import dagster as dg
 import pytest
 
-from failcost.definitions import JOB, build_definitions
+from failcost.definitions import build_definitions
 from failcost.orchestration.automation import inputs_sensor
+from failcost.orchestration.instance import dagster_home
 from failcost.orchestration.rules import RULES
-from failcost.pipeline import dagster_home
 from failcost.publish.tables import TABLES
 from failcost.settings import Settings
 from failcost.workspace.folder import Workspace
 from tests.months import Months
 from tests.support import REPOSITORY
 
+JOB = "failcost_monthly"
+
 
 def test_every_model_and_table_is_an_asset_upstream_of_the_publication(space):
     graph = build_definitions(space.root).resolve_asset_graph()
     upstream = {key.path[-1] for key in dg.AssetSelection.assets("publication").upstream().resolve(graph)}
     models = {path.stem for path in (REPOSITORY / "dbt_project" / "models").rglob("*.sql")}
+    # Only draws read these.
+    models -= {"int_conversation_facts", "stg_conversations", "stg_messages", "stg_flags"}
     assert models | set(TABLES) | {"conversations", "audit", "costs"} <= upstream
 
 
@@ -34,6 +38,10 @@ def test_the_schedule_runs_the_job_and_alerts_are_its_checks(space):
     assert {rule.code for rule in RULES} | {"fits_schema", "reads_grain"} <= set(checks)
     assert [name for name, check in checks.items() if not check.passed] == ["audit_missing"]
     assert checks["audit_missing"].metadata["months"].value == "2026-01"
+    assert checks["audit_missing"].metadata["monthly_summary.audit_size"].value == "0"
+    assert checks["volume_jump"].metadata["month_checks.traffic_change_factor"].value == "no row to judge"
+    assert checks["audit_not_random"].metadata["audit_checks.flagged_share_p_value"].value == "1"
+    assert [name for name, check in checks.items() if not check.metadata] == []
     assert space.row("monthly_summary").conversations == 31
 
     shown = {
@@ -61,19 +69,6 @@ def test_two_workspaces_join_a_deployment_that_has_the_same_names(space, new_spa
     assert space.row("monthly_summary").conversations == 31
 
 
-def test_part_of_the_job_is_refused_before_anything_is_touched(space):
-    Months().add("2026-01", 31).write(space)
-    definitions = build_definitions(space.root)
-    for job, selection in (
-        (definitions.resolve_job_def(JOB), [dg.AssetKey("publication")]),
-        (definitions.resolve_implicit_global_asset_job_def(), None),  # it may run each step in its own process
-    ):
-        with pytest.raises(dg.DagsterResourceFunctionError) as raised:
-            job.execute_in_process(asset_selection=selection)
-        assert "Launch the whole job failcost_monthly" in str(raised.value.__cause__)
-    assert not (space.root / ".failcost" / "build").exists()
-
-
 def test_the_sensor_waits_for_inputs_to_hold_still_and_asks_once_for_each_state(space, demo):
     def keys(root, ticks):
         sensor = inputs_sensor(root, Settings(), "failcost", JOB)
@@ -95,7 +90,7 @@ def test_the_sensor_waits_for_inputs_to_hold_still_and_asks_once_for_each_state(
     assert len(seen - {None}) == 3
 
 
-@pytest.mark.parametrize("name", ["plain", "team [1]"])
+@pytest.mark.parametrize("name", ["plain", "team [1]", "what? #1"])
 def test_telemetry_is_off_wherever_the_workspace_lies(new_space, name):
     with (
         dagster_home(Workspace.open(new_space(name).root)) as home,

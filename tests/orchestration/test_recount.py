@@ -11,7 +11,7 @@ from tests.benchmarks.traffic import write_months
 
 def counts(space):
     with closing(connect(space.root / ".failcost/build/warehouse.duckdb")) as connection:
-        recounted = connection.execute("from duckdb_schemas() where schema_name = 'recount_after'").fetchall()
+        recounted = connection.execute("from build.unchanged_rows limit 1").fetchall()
         tables = [connection.execute(f"from {name} order by all").df() for name in ("int_traffic_cells", "reads")]
     return bool(recounted), tables
 
@@ -21,6 +21,7 @@ def test_added_edited_and_overlapping_files(space):
     space.run()
     january = pd.read_csv(space.root / "inputs/conversations/2000-01.csv")
     may = pd.read_csv(space.root / "inputs/conversations/2000-05.csv")
+    handed_off = pd.read_csv(space.root / "inputs/handoffs/2000-03.csv")
 
     write_months(space.root, [10], 2000)
     space.write("conversations/2000-05.csv", may.iloc[::2])
@@ -28,7 +29,9 @@ def test_added_edited_and_overlapping_files(space):
     space.write("flags/late.csv", january[["conversation_id"]].iloc[:500].assign(surface="late"))
     space.write("handoffs/0.csv", january[["conversation_id"]].iloc[100:900])
     space.write("audit/more.csv", january[["conversation_id"]].iloc[1000:1010].assign(verdict="pass"))
-    recounted, updated = counts(space.run())
+    space.write("handoffs/corrected.csv", handed_off.iloc[:20].assign(handed_off=False))
+    pipeline.run(space.root, missing_rows="withdraw")
+    recounted, updated = counts(space)
     assert recounted
 
     pipeline.run(space.root, force=True)

@@ -1,31 +1,27 @@
 """A routing study without Dagster or dbt's runner: the real reader, checks, staging SQL and analysis."""
 
-import re
 import tempfile
 from contextlib import closing
 from pathlib import Path
 
 import pandas as pd
 
-from failcost.history.catalog import Catalog
-from failcost.history.landing import load_input
 from failcost.orchestration.assets.routing import write_routing_tables
+from failcost.orchestration.model_views import create_model_view
 from failcost.routing.inputs import ROUTING_INPUTS
 from failcost.workspace.folder import Workspace
 from failcost.workspace.warehouse import Warehouse
-from tests.support import REPOSITORY, Space
+from tests.landing import land
+from tests.support import Space
 
 
 def stage(space):
     workspace = Workspace.open(space.root)
     workspace.build.mkdir(parents=True)
-    warehouse, catalog = Warehouse(workspace.warehouse), Catalog.load(workspace)
+    warehouse = Warehouse(workspace.warehouse)
+    land(space.root, [schema.name for schema in ROUTING_INPUTS], warehouse.connection)
     for schema in ROUTING_INPUTS:
-        load_input(warehouse.connection, catalog, schema)
-        model = (REPOSITORY / "dbt_project/models/staging/routing" / f"stg_{schema.name}.sql").read_text()
-        warehouse.connection.execute(
-            f"create table stg_{schema.name} as {re.sub('{{.*}}', f'raw.{schema.name}', model)}"
-        )
+        create_model_view(warehouse.connection, f"stg_{schema.name}")
     return warehouse, workspace.settings
 
 

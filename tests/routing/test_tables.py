@@ -229,7 +229,7 @@ def test_band_widths_are_34_19_and_6_points():
 
 def test_a_sound_evaluation_set_raises_no_alert_until_the_minimums_rise(tables):
     def codes(**minimums):
-        facts = Facts(lambda name: tables["checklist"], Settings(routing=minimums), date(2027, 1, 1), draws=[])
+        facts = Facts(lambda name: tables["checklist"], Settings(routing=minimums), date(2027, 1, 1))
         return validate(facts, routing.RULES).alerts["code"].tolist()
 
     assert codes(min_validation_errors=3) == []

@@ -1,122 +1,115 @@
 """Alerts on the coding sample, and on label rows that do not fit."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 
-from failcost.alerts.rules import Facts, Measure, rule
+from failcost.alerts.conditions import below_column, known, value
+from failcost.alerts.rules import Alert, Expect, Expectations, Facts, rule
 from failcost.text.formatting import percent, plural, some_of
 
 
-def _issues(facts: Facts, code: str, problem: str, remedy: str) -> Measure:
-    issues = facts.table("label_issues")
-    rows = (
-        issues[issues["code"] == code]
-        .groupby(["month", "arm"], as_index=False, dropna=False)
-        .agg(value=("code", "size"), ids=("conversation_id", list), files=("files", lambda files: sorted(set(files))))
-    )
-    return Measure(
-        rows.assign(subject=rows["arm"]),
-        lambda row: (
-            f"{plural(row.value, 'conversation')} {problem}: {some_of(row.ids)} ({some_of(row.files)}). {remedy}"
-        ),
-        at_most=0,
-    )
+def _no_issue(code: str, problem: str, remedy: str) -> Expectations:
+    def alerts(rows: pd.DataFrame) -> Iterator[Alert]:
+        for (month, arm), own in rows.groupby(["month", "arm"], dropna=False):
+            ids, files = some_of(own["conversation_id"].tolist()), some_of(sorted(set(own["files"])))
+            yield Alert(month, str(arm), f"{plural(len(own), 'conversation')} {problem}: {ids} ({files}). {remedy}")
+
+    return [Expect("label_issues", "code").never(code).otherwise(alerts)]
 
 
-@rule("audit")
-def audit_not_coded(facts: Facts) -> Measure:
+@rule()
+def audit_not_coded(facts: Facts) -> Expectations:
     """An audit failure has no mode."""
-    return _issues(facts, "audit_not_coded", "failed with no mode", "Give each a mode to turn floors into estimates.")
+    return _no_issue("audit_not_coded", "failed with no mode", "Give each a mode to turn floors into estimates.")
 
 
-@rule("coding")
-def unknown_conversation(facts: Facts) -> Measure:
-    """A label's id is in no log. If most are not, the run fails instead."""
-    return _issues(facts, "unknown_conversation", "labelled but in no log, so left out", "Fix the ids or add the log.")
+@rule()
+def unknown_conversation(facts: Facts) -> Expectations:
+    """A labelled id is in no log. If that is true of most of a sheet's reads, the run stops instead."""
+    return _no_issue("unknown_conversation", "labelled but in no log, so left out", "Fix the ids or add the log.")
 
 
-@rule("coding")
-def coding_outside_pool(facts: Facts) -> Measure:
-    """A coded conversation has no flag, so it stands for nothing in the pool."""
-    return _issues(
-        facts, "coding_outside_pool", "coded but not flagged, so left out", "Check that the flags are complete."
-    )
+@rule()
+def coding_outside_pool(facts: Facts) -> Expectations:
+    """A conversation on the coding sheet has no flag, so it is left out."""
+    return _no_issue("coding_outside_pool", "coded but not flagged, so left out", "Check that the flags are complete.")
 
 
-@rule("coding")
-def reviewers_disagree(facts: Facts) -> Measure:
-    """Reviewers, or the two sheets, differ on a conversation."""
-    return _issues(
-        facts,
-        "reviewers_disagree",
-        "with labels that differ",
-        "The majority counts and a tie is a failure; settle them.",
-    )
+@rule()
+def reviewers_disagree(facts: Facts) -> Expectations:
+    """Two reviewers, or the two sheets, differ on a conversation."""
+    remedy = "The majority counts and a tie is a failure; settle them."
+    return _no_issue("reviewers_disagree", "with labels that differ", remedy)
 
 
-@rule("coding")
-def mode_on_pass(facts: Facts) -> Measure:
-    """A row has a mode and the verdict `pass`."""
-    return _issues(facts, "mode_on_pass", "passed with a mode, so counted as failed", "Clear the mode or the verdict.")
+@rule()
+def mode_on_pass(facts: Facts) -> Expectations:
+    """A row has both a mode and the verdict `pass`."""
+    return _no_issue("mode_on_pass", "passed with a mode, so counted as failed", "Clear the mode or the verdict.")
 
 
-@rule("coding")
-def unknown_mode(facts: Facts) -> Measure:
-    """A label or a price names a mode that `modes` does not. It is counted under that name."""
-    modes = facts.table("mode_months")
-    found = facts.table("read_modes").merge(facts.table("reads"), on="conversation_id")
-    seen = found.groupby(["month", "mode"], as_index=False).size()
-    rows = modes.merge(seen, how="left", on=["month", "mode"]).fillna({"size": 0})
-    in_use = (rows["size"] > 0) | rows["per_occurrence"].notna() | rows["per_handoff"].notna()
-    rows = rows[in_use & bool(modes["declared"].any()) & (rows["mode"] != "unclassified")]
-    return Measure(
-        rows.assign(subject=rows["mode"], value=rows["declared"].astype(int)),
-        lambda row: (
-            f"{row.mode} ({plural(row.size, 'labelled conversation')}) is not in the modes input. "
-            "Add it there, or list it as an alias if it is another name for a mode."
-        ),
-        at_least=1,
-    )
+@rule()
+def unknown_mode(facts: Facts) -> Expectations:
+    """A label or a price names a mode that is not in `modes`. It is counted under that name."""
 
-
-@rule("coding")
-def coding_too_small(facts: Facts) -> Measure:
-    """A month with rates has too few coded failures, and unread conversations remain in its pool."""
-    months, needed = facts.table("monthly_summary"), facts.settings.thresholds.coding_min_failures
-    unread = (months["coded_reads"] < months["nominated"]) & (months["audit_size"] < months["conversations"])
-    months = months[months["method"].notna() & unread]
-
-    def message(row: Any) -> str:
-        reads_per_failure = max(row.coded_reads, 1) / max(row.value, 1)
-        more = min(math.ceil((needed - row.value) * reads_per_failure), row.nominated - row.coded_reads)
-        return (
-            f"The coding sheet has {plural(row.value, 'failure')}; it needs {needed}. "
-            f"Read about {more:,.0f} more conversations from the pool."
+    def alert(row: Any) -> Alert:
+        return Alert(
+            row.month,
+            row.mode,
+            f"{row.mode} ({plural(row.cases_read, 'labelled conversation')}) is not in the modes input. "
+            "Add it there, or list it as an alias if it is another name for a mode.",
         )
 
-    return Measure(months.assign(value=months["coded_failures"]), message, at_least=needed)
+    return [Expect("mode_checks", "declared").always(True).where(value("declared_modes", ">", 0)).otherwise_each(alert)]
 
 
-@rule("coding")
-def intent_unread(facts: Facts) -> Measure:
-    """Intents with no coding read hold too much of the pool."""
-    intents = facts.table("design_weights").sort_values("pool_size", ascending=False, kind="stable")
-    totals = intents.groupby("month")[["pool_size", "reads"]].transform("sum")
-    unread = intents.assign(share=intents["pool_size"] / totals["pool_size"])[
-        (intents["reads"] == 0) & (totals["reads"] > 0)
+@rule()
+def coding_too_small(facts: Facts) -> Expectations:
+    """A month with rates has too few coded failures, and there are flagged conversations left to read."""
+    needed = facts.settings.thresholds.coding_min_failures
+
+    def alert(row: Any) -> Alert:
+        reads_per_failure = max(row.coded_reads, 1) / max(row.coded_failures, 1)
+        more = min(math.ceil((needed - row.coded_failures) * reads_per_failure), row.nominated - row.coded_reads)
+        return Alert(
+            row.month,
+            "coding",
+            f"The coding sheet has {plural(row.coded_failures, 'failure')}; it needs {needed}. "
+            f"Read about {more:,.0f} more conversations from the pool.",
+        )
+
+    return [
+        Expect("monthly_summary", "coded_failures")
+        .at_least(needed)
+        .where(known("method"), below_column("coded_reads", "nominated"), below_column("audit_size", "conversations"))
+        .otherwise_each(alert)
     ]
-    rows: pd.DataFrame = unread.groupby("month", as_index=False).agg(value=("share", "sum"), intents=("intent", list))
-    return Measure(
-        rows,
-        lambda row: (
-            f"{percent(row.value)} of the pool is in {plural(len(row.intents), 'intent')} with no coding read: "
-            f"{some_of(row.intents)}. Read at least one conversation of each; "
-            "until then they are taken to be like the rest."
-        ),
-        at_most=facts.settings.thresholds.pool_max_unread_share,
-    )
+
+
+@rule()
+def intent_unread(facts: Facts) -> Expectations:
+    """Too much of the pool lies in intents from which the coding sheet has no read."""
+
+    def alert(row: Any) -> Alert:
+        intents = facts.table("design_weights").sort_values("pool_size", ascending=False, kind="stable")
+        names = intents.loc[(intents["month"] == row.month) & (intents["reads"] == 0), "intent"].tolist()
+        return Alert(
+            row.month,
+            "coding",
+            f"{percent(row.unread_share_of_pool)} of the pool is in {plural(len(names), 'intent')} with no coding "
+            f"read: {some_of(names)}. Read at least one conversation of each; "
+            "until then they are taken to be like the rest.",
+        )
+
+    return [
+        Expect("month_checks", "unread_share_of_pool")
+        .at_most(facts.settings.thresholds.pool_max_unread_share)
+        .where(value("coded_reads", ">", 0))
+        .otherwise_each(alert)
+    ]
 
 
 RULES = (

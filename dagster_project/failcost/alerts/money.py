@@ -2,76 +2,74 @@
 
 from typing import Any
 
-import numpy as np
-
-from failcost.alerts.rules import Facts, Measure, rule
+from failcost.alerts.conditions import known
+from failcost.alerts.rules import Alert, Expect, Expectations, Facts, row_of, rule
 from failcost.text.formatting import percent, plural
 
 
-@rule("handoff", "error")
-def handoffs_unmatched(facts: Facts) -> Measure:
-    """A mode has a price per handoff, and the month has no handoffs or most match nothing. Its cost is NULL."""
-    ranking = facts.table("cost_ranking")
-    rows = ranking[ranking["per_handoff"].notna()].merge(facts.table("traffic_counts"), on="month")
+@rule("error")
+def handoffs_unmatched(facts: Facts) -> Expectations:
+    """A mode has a price per handoff, but the month has no handoffs, or most of them match no conversation. The
+    mode's cost is NULL."""
 
-    def message(row: Any) -> str:
-        share = row.unmatched_share_of_handoffs
+    def alert(row: Any) -> Alert:
+        share = row_of(facts, "traffic_counts", row.month).unmatched_share_of_handoffs
         cause = (
             "no handoff matches a conversation" if share == 1 else f"{percent(share)} of handoffs match no conversation"
         )
-        return (
-            f"{row.mode} is priced per handoff, but {cause}, so its cost is unknown. Add handoffs with the logs' ids."
+        return Alert(
+            row.month,
+            row.mode,
+            f"{row.mode} is priced per handoff, but {cause}, so its cost is unknown. Add handoffs with the logs' ids.",
         )
 
-    return Measure(
-        rows.assign(subject=rows["mode"], value=rows["escalations_high"].notna().astype(int)), message, at_least=1
-    )
+    return [Expect("cost_ranking", "escalations_high").known().where(known("per_handoff")).otherwise_each(alert)]
 
 
-@rule("cost")
-def cost_unsourced(facts: Facts) -> Measure:
+@rule()
+def cost_unsourced(facts: Facts) -> Expectations:
     """A price has no source, or the source `assumed`."""
-    rows = facts.table("cost_ranking")
-    return Measure(
-        rows.assign(subject=rows["mode"], value=rows["cost_assumed"].astype(int)),
-        lambda row: (
-            f"The price of {row.mode} is assumed. Get it from finance or support and name the source."
-            + (
+
+    def alert(row: Any) -> Alert:
+        message = f"The price of {row.mode} is assumed. Get it from finance or support and name the source."
+        if row.break_even_cost > 0 and row.rank > 1:
+            message += (
                 f" It would match the top mode at {row.break_even_cost:,.2f} {facts.settings.currency} an occurrence."
-                if row.break_even_cost > 0 and row.rank > 1
-                else ""
             )
-        ),
-        at_most=0,
-    )
+        return Alert(row.month, row.mode, message)
+
+    return [Expect("cost_ranking", "cost_assumed").always(False).otherwise_each(alert)]
 
 
-@rule("constraint")
-def constraint_unsigned(facts: Facts) -> Measure:
-    """A constraint has no limit or no signer."""
-    rows = facts.table("constraint_list")
-    return Measure(
-        rows.assign(subject=rows["mode"], value=np.where(rows["status"] == "unsigned", 0, 1)),
-        lambda row: (
-            f"{row.mode} ({plural(row.cases_read, 'case')} read) has no signed limit. "
-            "Set max_rate and signed_by in the modes input."
-        ),
-        at_least=1,
-    )
+@rule()
+def constraint_unsigned(facts: Facts) -> Expectations:
+    """A constraint has no limit, or nobody has signed it."""
+
+    def alert(row: Any) -> Alert:
+        unsigned = f"{row.mode} ({plural(row.cases_read, 'case')} read) has no signed limit."
+        return Alert(row.month, row.mode, f"{unsigned} Set max_rate and signed_by in the modes input.")
+
+    return [Expect("constraint_list", "status").never("unsigned").otherwise_each(alert)]
 
 
-@rule("constraint", "error")
-def constraint_breached(facts: Facts) -> Measure:
-    """The low end of a constraint's band is above its limit, signed or not."""
-    rows = facts.table("constraint_list").dropna(subset=["rate_of_conversations_low", "max_rate"])
-    return Measure(
-        rows.assign(subject=rows["mode"], value=rows["rate_of_conversations_low"] - rows["max_rate"]),
-        lambda row: (
+@rule("error")
+def constraint_breached(facts: Facts) -> Expectations:
+    """Even the low end of a constraint's band is above its limit, whether or not the limit is signed."""
+
+    def alert(row: Any) -> Alert:
+        return Alert(
+            row.month,
+            row.mode,
             f"{row.mode} reaches at least {percent(row.rate_of_conversations_low)} of conversations, against a limit "
-            f"of {percent(row.max_rate)}. Fix it, or have a new limit signed."
-        ),
-        at_most=0,
-    )
+            f"of {percent(row.max_rate)}. Fix it, or have a new limit signed.",
+        )
+
+    return [
+        Expect("constraint_list", "rate_of_conversations_low")
+        .at_most_column("max_rate")
+        .where(known("rate_of_conversations_low"), known("max_rate"))
+        .otherwise_each(alert)
+    ]
 
 
 RULES = (handoffs_unmatched, cost_unsourced, constraint_unsigned, constraint_breached)

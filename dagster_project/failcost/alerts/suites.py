@@ -1,50 +1,53 @@
-"""Gathers the rules into suites, and turns what was unexpected into alerts."""
+"""Gathers the built-in rules into one suite for each table, and turns the rows that fail into alerts."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 
 from failcost.alerts import audit, labels, money, surfaces
-from failcost.alerts.expectations import Bounded, run_suites
-from failcost.alerts.rules import Facts, Measure, Rule
+from failcost.alerts.results import Findings, describe_values
+from failcost.alerts.rules import Expectation, Facts, Rule
+from failcost.alerts.running import Json, crash, run_suites
 
 MONTHLY_RULES: tuple[Rule, ...] = (*audit.RULES, *labels.RULES, *surfaces.RULES, *money.RULES)
 
-_ALERT_TYPES = {"month": "datetime64[us]", "code": "str", "subject": "str", "severity": "str", "message": "str"}
+
+def _judged(expectation: Expectation, rows: pd.DataFrame) -> pd.Series:
+    for condition in expectation.conditions:
+        rows = rows[condition.holds(rows).fillna(False)]
+    return rows[expectation.column]
 
 
-@dataclass(frozen=True)
-class Validation:
-    alerts: pd.DataFrame
-    suite_results: list[dict[str, Any]]
+def _suite(table: str, members: Sequence[tuple[Rule, Expectation]]) -> Json:
+    expectations = [
+        expectation.configuration() | {"notes": rule.description, "meta": {"code": rule.code, "number": number}}
+        for number, (rule, expectation) in enumerate(members)
+    ]
+    return {"name": table, "expectations": expectations}
 
 
-def _bounded(rule: Rule, measure: Measure) -> Bounded:
-    if measure.rows["value"].isna().any():
-        raise RuntimeError(f"{rule.code} measured a null, which its expectation would pass in silence")
-    values = measure.rows["value"].astype(float).tolist()
-    return Bounded(rule.code, values, measure.at_least, measure.at_most, rule.description)
-
-
-def _alerts(rule: Rule, measure: Measure, outcome: dict[str, Any]) -> Iterator[tuple[Any, ...]]:
-    unexpected = outcome["result"].get("unexpected_index_list") or []
-    if not unexpected and not outcome["success"]:
-        raise RuntimeError(f"the expectation behind {rule.code} crashed: {outcome['exception_info']}")
-    for row in measure.rows.iloc[unexpected].itertuples():
-        subject, severity = getattr(row, "subject", rule.suite), getattr(row, "severity", rule.severity)
-        yield row.month, rule.code, subject, severity, measure.message(row)
-
-
-def validate(facts: Facts, rules: Sequence[Rule], helper: Executor | None = None) -> Validation:
-    """`helper` runs the suites when it has Great Expectations loaded already."""
-    measures = {rule: rule.measure(facts) for rule in rules}
-    suites: dict[str, list[Bounded]] = {}
-    for rule, measure in measures.items():
-        suites.setdefault(rule.suite, []).append(_bounded(rule, measure))
-    results = helper.submit(run_suites, suites).result() if helper else run_suites(suites)
-    outcomes = {each["expectation_config"]["kwargs"]["column"]: each for suite in results for each in suite["results"]}
-    alerts = [alert for rule, measure in measures.items() for alert in _alerts(rule, measure, outcomes[rule.code])]
-    return Validation(pd.DataFrame(alerts, columns=list(_ALERT_TYPES)).astype(_ALERT_TYPES), results)
+def validate(facts: Facts, rules: Sequence[Rule], helper: Executor | None = None) -> Findings:
+    findings, by_table = Findings(), defaultdict(list)
+    for rule in rules:
+        for expectation in rule.expectations(facts):
+            values = _judged(expectation, facts.table(expectation.table))
+            measured = findings.measured.setdefault(rule.code, {})
+            measured[f"{expectation.table}.{expectation.column}"] = describe_values(values)
+            if values.isna().any() and not expectation.type.endswith("not_be_null"):
+                raise RuntimeError(f"{rule.code} judges a null, which its expectation would pass in silence")
+            by_table[expectation.table].append((rule, expectation))
+    tables = [table for table in by_table if len(facts.table(table))]
+    findings.suite_results = run_suites([(_suite(t, by_table[t]), facts.table(t)) for t in tables], helper)
+    for table, result in zip(tables, findings.suite_results, strict=True):
+        if "refusal" in result:
+            raise RuntimeError(f"the suite of {table} is malformed: {result['refusal']}")
+        for outcome in sorted(result["results"], key=lambda each: each["expectation_config"]["meta"]["number"]):
+            rule, expectation = by_table[table][outcome["expectation_config"]["meta"]["number"]]
+            if problem := crash(outcome):
+                raise RuntimeError(f"the expectation behind {rule.code} crashed: {problem}")
+            if unexpected := outcome["result"].get("unexpected_index_list"):
+                for alert in expectation.wording(facts.table(table).loc[unexpected]):
+                    findings.add(rule.code, rule.severity, alert)
+    return findings

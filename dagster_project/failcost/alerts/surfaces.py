@@ -2,95 +2,101 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from failcost.alerts.rules import Facts, Measure, rule
+from failcost.alerts.conditions import known, value
+from failcost.alerts.rules import Alert, Expect, Expectations, Facts, rule
 from failcost.text.formatting import percent, plural
 
 # Below this many conversations a day, a day with none is chance.
 _BUSY_DAY_CONVERSATIONS = 10
 
 
-@rule("surface")
-def blind_spot(facts: Facts) -> Measure:
-    """The pool catches a mode significantly less often than it catches other failures."""
-    recall = facts.table("mode_recall")
-    rows = recall[(recall["surface"] == "any") & (recall["audit_cases"] > 0)]
-    return Measure(
-        rows.assign(subject=rows["mode"], value=rows["blind_spot_p_value"]),
-        lambda row: (
-            f"The surfaces caught {row.caught:.0f} of {plural(row.audit_cases, 'audit case')} of {row.mode}. "
-            "Only the audit sees it: add a surface that does."
-        ),
-        at_least=facts.settings.thresholds.blind_spot_p_value,
-    )
+@rule()
+def blind_spot(facts: Facts) -> Expectations:
+    """The surfaces catch one mode significantly less often than they catch other failures."""
+
+    def alert(row: Any) -> Alert:
+        caught = f"The surfaces caught {row.caught:.0f} of {plural(row.audit_cases, 'audit case')} of {row.mode}."
+        return Alert(row.month, row.mode, f"{caught} Only the audit sees it: add a surface that does.")
+
+    return [
+        Expect("mode_recall", "blind_spot_p_value")
+        .at_least(facts.settings.thresholds.blind_spot_p_value)
+        .where(value("surface", "==", "any"), value("audit_cases", ">", 0))
+        .otherwise_each(alert)
+    ]
 
 
-@rule("surface")
-def surface_silent(facts: Facts) -> Measure:
-    """A surface that fired in the month before flagged nothing."""
-    months, counts = facts.table("traffic_counts")[["month"]], facts.table("surface_counts")
-    before = counts[counts["surface"] != "any"].rename(columns={"month": "previous", "flagged": "flagged_before"})
-    rows = months.assign(previous=months["month"].shift()).merge(before, on="previous")
-    rows = rows.merge(counts, how="left", on=["month", "surface"])
-    return Measure(
-        rows.assign(subject=rows["surface"], value=rows["flagged"].fillna(0)),
-        lambda row: (
-            f"{row.surface} flagged nothing, after {row.flagged_before:,} in {row.previous:%Y-%m}. "
-            "Check that it still runs and that its flags were exported."
-        ),
-        at_least=1,
-    )
+@rule()
+def surface_silent(facts: Facts) -> Expectations:
+    """A surface that fired in the month before has flagged nothing."""
+
+    def alert(row: Any) -> Alert:
+        return Alert(
+            row.month,
+            row.surface,
+            f"{row.surface} flagged nothing, after {row.previously_flagged:,} in {row.previous_month:%Y-%m}. "
+            "Check that it still runs and that its flags were exported.",
+        )
+
+    return [
+        Expect("surface_checks", "flagged").at_least(1).where(value("previously_flagged", ">", 0)).otherwise_each(alert)
+    ]
 
 
-@rule("surface", "error")
-def surface_unread(facts: Facts) -> Measure:
+@rule("error")
+def surface_unread(facts: Facts) -> Expectations:
     """No coding read comes from the part of the pool that one surface alone flags, and chance cannot explain it."""
-    reads, months = facts.table("reads"), facts.table("monthly_summary")
-    # A sheet of failures rightly has nothing from a surface that flags only passes.
-    months = months.loc[months["coding_sheet"] == "all_reads", ["month", "nominated", "coded_reads"]]
-    coded = reads[reads["coding_failed"].notna()].rename(columns={"surfaces": "surface"})
-    seen = coded.groupby(["month", "surface"], as_index=False).size()
-    rows = facts.table("surface_counts").merge(months, on="month").merge(seen, how="left", on=["month", "surface"])
-    rows = rows.assign(share=rows["flagged_alone"] / rows["nominated"])[rows["size"].isna()]
-    return Measure(
-        rows.assign(subject=rows["surface"], value=(1 - rows["share"]) ** rows["coded_reads"]),
-        lambda row: (
-            f"{percent(row.share)} of the pool is flagged by {row.surface} alone, and none of the "
+
+    def alert(row: Any) -> Alert:
+        return Alert(
+            row.month,
+            row.surface,
+            f"{percent(row.alone_share_of_pool)} of the pool is flagged by {row.surface} alone, and none of the "
             f"{plural(row.coded_reads, 'coding read')} is. They stand for conversations that they were not drawn from. "
-            "Draw the coding sample again, or leave that surface out (built-in ones: built_in_surfaces = false)."
-        ),
-        at_least=facts.settings.thresholds.audit_random_p_value,
-    )
+            "Draw the coding sample again, or leave that surface out (built-in ones: built_in_surfaces = false).",
+        )
+
+    return [
+        Expect("surface_checks", "chance_of_no_coded_read")
+        .at_least(facts.settings.thresholds.audit_random_p_value)
+        # A sheet of failures rightly has nothing from a surface that flags only passes.
+        .where(value("coded_reads_alone", "==", 0), value("pass_share_of_coded_reads", ">=", 0.1))
+        .otherwise_each(alert)
+    ]
 
 
-@rule("surface")
-def volume_jump(facts: Facts) -> Measure:
-    """Traffic halved or doubled from the month before, or days have none. Only `info` in a month not yet over."""
-    months, today = facts.table("traffic_counts"), pd.Timestamp(facts.today)
-    days, before = months["month"].dt.days_in_month, months["conversations"].shift()
-    over = months["month"] + pd.offsets.MonthBegin() <= today
-    jump = np.maximum(months["conversations"] / before, before / months["conversations"])
-    jumped = (jump >= facts.settings.thresholds.volume_jump_factor) & over
-    busy = months["conversations"] >= _BUSY_DAY_CONVERSATIONS * months["days_with_traffic"]
-    months = months.assign(before=before, days=days, severity=np.where(over, "warning", "info"))
-    rows = pd.concat(
-        [
-            months.assign(subject="conversations", value=jumped.astype(int)),
-            months.assign(subject="days", value=(days - months["days_with_traffic"]) * busy),
-        ]
-    )
+@rule()
+def volume_jump(facts: Facts) -> Expectations:
+    """Traffic halved or doubled from the month before, or some days have none. Missing days are only `info` while
+    the month is still running."""
+    this_month = facts.today.replace(day=1).isoformat()
 
-    def message(row: Any) -> str:
-        if row.subject == "days":
-            return (
-                f"The logs cover {row.days_with_traffic} of the month's {row.days} days, "
-                f"and so do its counts and costs. Add the other {row.value:.0f} if they had traffic."
-            )
-        return f"Traffic went from {row.before:,.0f} to {row.conversations:,} conversations. Check both exports."
+    def jumped(row: Any) -> Alert:
+        change = f"Traffic went from {row.previous_conversations:,.0f} to {row.conversations:,} conversations."
+        return Alert(row.month, "conversations", f"{change} Check both exports.")
 
-    return Measure(rows, message, at_most=0)
+    def has_gaps(row: Any) -> Alert:
+        days = row.month.days_in_month
+        return Alert(
+            row.month,
+            "days",
+            f"The logs cover {days - row.days_without_traffic} of the month's {days} days, "
+            f"and so do its counts and costs. Add the other {row.days_without_traffic} if they had traffic.",
+            "warning" if row.month < pd.Timestamp(this_month) else "info",
+        )
+
+    return [
+        Expect("month_checks", "traffic_change_factor")
+        .below(facts.settings.thresholds.volume_jump_factor)
+        .where(known("previous_conversations"), value("month", "<", this_month))
+        .otherwise_each(jumped),
+        Expect("month_checks", "days_without_traffic")
+        .at_most(0)
+        .where(value("conversations_per_day", ">=", _BUSY_DAY_CONVERSATIONS))
+        .otherwise_each(has_gaps),
+    ]
 
 
 RULES = (blind_spot, surface_silent, surface_unread, volume_jump)

@@ -7,7 +7,8 @@ from typing import Any
 
 import click
 
-from failcost.cli.intake import check, forget
+from failcost.cli.history import forget, history, undo
+from failcost.cli.intake import check
 from failcost.cli.outputs import export, notify, validations
 from failcost.cli.process import collect_garbage_rarely, second_core
 from failcost.cli.project import project
@@ -30,7 +31,23 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[demo, init, run, draw, plan, sql, export, validations, notify, serve, project, check, forget],
+    commands=[
+        demo,
+        init,
+        run,
+        draw,
+        plan,
+        sql,
+        export,
+        validations,
+        notify,
+        serve,
+        project,
+        check,
+        history,
+        undo,
+        forget,
+    ],
 )
 @click.version_option(package_name="failcost")
 def main() -> None:

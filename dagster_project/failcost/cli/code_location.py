@@ -6,12 +6,13 @@ import dagster as dg
 
 from failcost.cli.options import say
 from failcost.cli.process import collect_garbage_rarely
-from failcost.definitions import build_definitions
-from failcost.orchestration.assets.build import RunOptions
+from failcost.orchestration.build import Terminal
+from failcost.orchestration.deployment import Deployment
+from failcost.orchestration.graph import workspace_definitions
 
 collect_garbage_rarely()
-options = RunOptions(say=say, verbose=bool(os.environ.get("FAILCOST_VERBOSE")))
+level = "DEBUG" if os.environ.get("FAILCOST_VERBOSE") else "WARNING"
 defs = dg.Definitions.merge(
-    build_definitions(os.environ["FAILCOST_WORKSPACE"], options, owns_location=True),
+    workspace_definitions(os.environ["FAILCOST_WORKSPACE"], Deployment(), Terminal(say), level),
     dg.Definitions(executor=dg.in_process_executor),
 )

@@ -7,11 +7,11 @@ import click
 
 from failcost.cli.terminal import heading, paragraph
 from failcost.errors import InputError
-from failcost.history.landing import NO_TRAFFIC, has_traffic
-from failcost.history.remarks import remarks, size
+from failcost.history.remarks import size
+from failcost.history.updating import NO_TRAFFIC, has_traffic
 from failcost.inputs.files import stray_files
 from failcost.inputs.options import check_input_settings
-from failcost.orchestration.dry_run import Finding, dry_run
+from failcost.orchestration.dry_run import Finding, check_own_suites, dry_run
 from failcost.orchestration.registry import INPUTS
 from failcost.text.formatting import percent, plural, some_of
 from failcost.workspace.folder import Workspace
@@ -38,8 +38,8 @@ def _print_faults(faults: Sequence[InputError]) -> None:
 
 
 def _print_finding(finding: Finding) -> None:
-    present = [entry for entry in finding.entries if not entry.kept]
-    heading(f"{finding.schema.name}: {size(finding.entries)}")
+    present = finding.history.present_sources
+    heading(f"{finding.schema.name}: {size(finding.history)}")
     _line("files", some_of([f"{entry.source} ({entry.rows:,})" for entry in present], _MOST_SHOWN))
     mappings = (
         ", ".join(name if name == origin else f"{name} <- {origin}" for name, origin in e.columns.items())
@@ -57,7 +57,7 @@ def _print_finding(finding: Finding) -> None:
         example = f"; {finding.unmatched_example!r} is not" if finding.unmatched_example else ""
         share = percent(finding.matched / finding.ids)
         _line("matched", f"{finding.matched:,} of {finding.ids:,} ids ({share}) are logged conversations{example}")
-    for remark in remarks(finding.schema, finding.entries):
+    for remark in finding.remarks:
         _line("note", remark)
     _print_faults(finding.faults)
 
@@ -65,8 +65,9 @@ def _print_finding(finding: Finding) -> None:
 def print_findings(workspace: Workspace) -> bool:
     """Returns whether a run would accept the inputs."""
     check_input_settings(workspace.settings, INPUTS)
-    findings = list(dry_run(workspace))
-    absent = [finding.schema.name for finding in findings if not (finding.entries or finding.faults)]
+    result = dry_run(workspace)
+    findings = result.findings
+    absent = [finding.schema.name for finding in findings if not (finding.history.sources or finding.faults)]
     for finding in findings:
         if finding.schema.name not in absent:
             _print_finding(finding)
@@ -79,7 +80,15 @@ def print_findings(workspace: Workspace) -> bool:
     except InputError as error:
         _print_faults([error])
         faults += 1
-    if not faults and not has_traffic({finding.schema.name: finding.entries for finding in findings}):
+    try:
+        check_own_suites(workspace)
+    except InputError as error:
+        _print_faults([error])
+        faults += 1
+    if result.stop:
+        click.echo(f"\n{result.stop}")
+        faults += 1
+    if not faults and not has_traffic(result.catalog):
         _line("FAULT", NO_TRAFFIC)
         faults += 1
     click.echo(f"\n{plural(faults, 'fault')} to put right." if faults else "\nThe inputs are ready for `failcost run`.")

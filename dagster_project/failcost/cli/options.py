@@ -9,6 +9,11 @@ import click
 workspace_argument = click.argument(
     "folder", metavar="[DIR]", default=".", type=click.Path(file_okay=False, path_type=Path)
 )
+missing_rows_option = click.option(
+    "--missing-rows",
+    type=click.Choice(["keep", "withdraw"]),
+    help="Answer the run's question about rows that a file no longer holds.",
+)
 MONTH = click.DateTime(["%Y-%m"])
 
 

@@ -19,7 +19,7 @@ def collect_garbage_rarely() -> None:
 def _start_helper() -> None:
     import multiprocessing
 
-    from failcost.alerts.expectations import start_context
+    from failcost.alerts.running import start_context
 
     def end_with_parent() -> None:
         if parent := multiprocessing.parent_process():

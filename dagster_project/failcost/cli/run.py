@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from failcost.cli.options import MONTH, bring_up_to_date, workspace_argument
+from failcost.cli.options import MONTH, bring_up_to_date, missing_rows_option, workspace_argument
 
 _STRICT_EXIT = 3
 
@@ -16,6 +16,7 @@ _STRICT_EXIT = 3
 @click.option("--strict", is_flag=True, help="Exit with 3 on a warning or an error: in --month, or else in any month.")
 @click.option("--engine", type=click.Choice(["duckdb", "spark"]), help="What counts the traffic. Default: the setting.")
 @click.option("--master", "spark_master", metavar="URL", help="Spark's master, such as spark://host:7077.")
+@missing_rows_option
 @click.option("--force", is_flag=True, help="Run even when nothing is new, and count all traffic again.")
 @click.option("--verbose", is_flag=True, help="Show Dagster's and dbt's logs.")
 def run(folder: Path, month: datetime | None, strict: bool, **options: object) -> None:

@@ -62,7 +62,7 @@ def serve(folder: Path, port: int, verbose: bool) -> None:
     from filelock import FileLock, Timeout
 
     from failcost.orchestration.automation import SERVED_SINCE, monthly_schedule
-    from failcost.pipeline import dagster_home
+    from failcost.orchestration.instance import dagster_home
     from failcost.workspace.folder import Workspace, write_atomically
 
     workspace = Workspace.open(folder)

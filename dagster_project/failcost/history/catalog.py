@@ -1,112 +1,70 @@
-"""The record of which landed Parquet file holds each source's rows."""
+"""The catalog: the one file that says what a workspace has stored. Replacing it is what commits a run."""
 
-import json
 import uuid
-from dataclasses import asdict, dataclass, field
-from pathlib import Path
+from datetime import UTC, datetime
 
-from failcost.errors import FailcostError
-from failcost.inputs.formats.parquet import read_parquet
-from failcost.text.sql import literal
-from failcost.workspace.folder import Workspace, commit_file, write_atomically
-from failcost.workspace.warehouse import Connection
+from pydantic import BaseModel, Field
+
+from failcost.history.records import Action, InputHistory, LandedFile
+from failcost.workspace.folder import FORMAT_VERSION, Workspace, write_atomically
 
 
-@dataclass(frozen=True)
-class Landed:
-    source: str  # relative to the workspace
-    file: str  # relative to the landed folder; a name is never used twice
-    rows: int
-    modified_at: float
-    state: str  # the source's size and times when it was read
-    how: str  # a digest of the settings that it was read with
-    first: str | None = None  # of a log whose rows all have a time, in UTC
-    last: str | None = None
-    kept: bool = False  # the source is gone, or no longer holds these rows
-    links: str | None = None  # the file of traces, spans and users that lead to its conversations
-    linked_until: str | None = None  # the time of its last ticket or score: later traffic cannot bear on it
-    linked_with: str | None = None  # a digest of the links that it was read with
-    in_parts: bool = False  # label rows that each judge a part of a conversation
-    columns: dict[str, str] = field(default_factory=dict)
-    unused: list[str] = field(default_factory=list)
-    skipped: dict[str, int] = field(default_factory=dict)
+def utc_now() -> datetime:
+    return datetime.now(UTC).replace(tzinfo=None)
 
 
-@dataclass
-class Catalog:
-    """Changes stay in memory until `commit`, so a failed run leaves the record as it was."""
+class Catalog(BaseModel):
+    format: int = FORMAT_VERSION
+    workspace_id: str = Field(default_factory=lambda: uuid.uuid4().hex)
+    run: int = 0  # how many runs have been committed
+    last_number: int = 0  # of the versions and actions
+    inputs: dict[str, InputHistory] = {}
+    actions: list[Action] = []
+    tables: dict[str, LandedFile] = {}  # what else outlives a run. A name that ends in /YYYY-MM belongs to that month
+    is_migrated: bool = Field(False, exclude=True)  # the stored one is still of an older format
 
-    workspace: Workspace
-    inputs: dict[str, list[Landed]] = field(default_factory=dict)
-    history: dict[str, str] = field(default_factory=dict)  # tables that outlive a run, and their files
-    scratch: Path | None = None  # takes new files in place of the workspace, for a trial
+    def history(self, name: str) -> InputHistory:
+        return self.inputs.setdefault(name, InputHistory())
 
-    @classmethod
-    def load(cls, workspace: Workspace, scratch: Path | None = None) -> "Catalog":
-        path = workspace.private / "catalog.json"
-        stored = json.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
-        inputs = {name: [Landed(**entry) for entry in entries] for name, entries in stored.get("inputs", {}).items()}
-        catalog = cls(workspace, inputs, stored.get("history", {}), scratch)
-        catalog._drop_lost()
-        return catalog
-
-    def _drop_lost(self) -> None:
-        """A source that is still there can be landed again, and counts recounted. Kept rows and history cannot."""
-        there = {None, *(path.relative_to(self.folder).as_posix() for path in self.folder.glob("*/*"))}
-        kept = {file for each in self.inputs.values() for e in each if e.kept for file in (e.file, e.links)}
-        for file in (kept | {each for each in self.history.values() if each.startswith("history/")}) - there:
-            raise FailcostError(
-                f"{self.folder / str(file)} is missing. Restore .failcost/ from a backup, or delete "
-                ".failcost/catalog.json to start again from the input files that are there."
-            )
-        self.inputs = {name: [e for e in each if {e.file, e.links} <= there] for name, each in self.inputs.items()}
+    def next_number(self) -> int:
+        self.last_number += 1
+        return self.last_number
 
     @property
-    def folder(self) -> Path:
-        return self.workspace.private / "landed"
+    def this_run(self) -> int:
+        return self.run + 1
 
-    def path(self, file: str) -> Path:
-        return self.scratch / file if self.scratch and (self.scratch / file).exists() else self.folder / file
+    @property
+    def pending_actions(self) -> list[Action]:
+        return [action for action in self.actions if action.run == self.this_run]
 
-    def landed_files(self, name: str) -> list[tuple[Path, str]]:
-        """Each Parquet file in force for an input, with its `source_file`. A log's raw view is their union."""
-        return [(self.path(entry.file), entry.source) for entry in self.inputs.get(name, []) if entry.rows]
+    @property
+    def taken_back(self) -> dict[int, int]:
+        """Each version or undo that does not count, with the undo that took it back."""
+        undone: dict[int, int] = {}
+        for action in reversed(self.actions):
+            if action.undoes and action.number not in undone:
+                undone[action.undoes] = action.number
+        return undone
 
-    def _new_file(self, group: str) -> tuple[str, Path]:
-        file = f"{group}/{uuid.uuid4().hex}.parquet"
-        target = (self.scratch or self.folder) / file
-        target.parent.mkdir(parents=True, exist_ok=True)
-        return file, target
+    @property
+    def files(self) -> list[LandedFile]:
+        files = list(self.tables.values())
+        for history in self.inputs.values():
+            files += [*history.pieces, *(file for each in history.sources.values() for file in each.all_links)]
+        return files
 
-    def adopt(self, connection: Connection, group: str, written: Path) -> tuple[str, int]:
-        """Like `store`, for a file that is written already."""
-        file, target = self._new_file(group)
-        commit_file(written, target)
-        return file, int(connection.execute(f"select count(*) from {read_parquet([target])}").fetchall()[0][0])
+    def commit(self, workspace: Workspace) -> None:
+        """Until now this run's files meant nothing. Afterwards, those that it no longer names are deleted."""
+        self.run = self.this_run
+        workspace.mark_format()
+        write_atomically(workspace.catalog, self.model_dump_json(exclude_none=True))
+        sweep(workspace, self)
 
-    def store(self, connection: Connection, group: str, query: str) -> tuple[str, int]:
-        """Write a new file, which means nothing until a committed record names it. Returns its name and rows."""
-        file, target = self._new_file(group)
-        staged = target.with_suffix(".partial")
-        # Ids are most of a file and hardly compress, so compressing would double the writing time for little.
-        options = "format parquet, compression uncompressed, write_bloom_filter false, use_tmp_file false"
-        try:
-            rows = connection.execute(f"copy ({query}) to {literal(staged)} ({options})").fetchall()[0][0]
-            commit_file(staged, target)
-        finally:
-            staged.unlink(missing_ok=True)
-        return file, int(rows)
 
-    def sweep(self) -> None:
-        """Delete files that the record does not name. Call it only when the record is the committed one."""
-        entries = [entry for each in self.inputs.values() for entry in each]
-        named = {*self.history.values(), *(e.file for e in entries), *(e.links for e in entries)}
-        for path in list(self.folder.glob("*/*")):
-            if path.relative_to(self.folder).as_posix() not in named:
-                path.unlink()
-
-    def commit(self) -> None:
-        inputs = {name: [asdict(entry) for entry in entries] for name, entries in self.inputs.items()}
-        record = json.dumps({"inputs": inputs, "history": self.history}, indent=1)
-        write_atomically(self.workspace.private / "catalog.json", record)
-        self.sweep()
+def sweep(workspace: Workspace, *catalogs: Catalog) -> None:
+    """Delete the landed files that none of these names. One of them must be the committed catalog."""
+    named = {each.file for catalog in catalogs for each in catalog.files}
+    for path in list(workspace.landed.glob("*/*")):
+        if f"{path.parent.name}/{path.name}" not in named:
+            path.unlink()

@@ -1,165 +1,219 @@
-"""Lands each source once, as immutable Parquet with no conversation text. An unchanged file costs a stat."""
+"""Reads the sources that changed, and records a version of each. An unchanged file costs a stat.
+
+Nothing is judged here: `retention` decides what a version means for the rows in force.
+"""
 
 import hashlib
 import time
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
-from datetime import datetime, timedelta
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from failcost.errors import InputError
-from failcost.history import retention
-from failcost.history.catalog import Catalog, Landed
-from failcost.history.pieces import Pieces
-from failcost.history.views import check_constraints, create_view, landed_columns
+from failcost.history.catalog import Catalog, utc_now
+from failcost.history.differences import Difference, are_equal, difference
+from failcost.history.integrity import damaged, restore_piece
+from failcost.history.keys import landed_columns, own_time
+from failcost.history.links import links_digest, replace_links, traffic_links
+from failcost.history.records import InputHistory, LandedFile, Piece, SourceRecord, Stat, Version
+from failcost.history.store import LandedFiles
 from failcost.inputs.context import NO_LINKS, Context
 from failcost.inputs.declaration import InputSchema
 from failcost.inputs.files import files_at, sources_of
 from failcost.inputs.formats.grid import drop_scratch_tables
-from failcost.inputs.formats.parquet import read_parquet
 from failcost.inputs.reader import Reading, read
 from failcost.inputs.schemas import MESSAGES, TRAFFIC
 from failcost.inputs.source import Source
 from failcost.inputs.surfaces import with_surfaces
-from failcost.workspace.folder import Workspace
-from failcost.workspace.warehouse import Connection
+from failcost.workspace.bundled import code_digest
 
-# Raise it when reading gives other rows than it did, so that files which are still there are read again.
-READER_VERSION = 1
-NO_TRAFFIC = "There are no conversations. Put a log at inputs/conversations.csv or inputs/messages.csv."
+LandElsewhere = Callable[[list[Source]], dict[str, Path]]
 
-
-def has_traffic(inputs: Mapping[str, Sequence[Landed]]) -> bool:
-    return any(e.rows for name in ("conversations", "messages", "routing_predictions") for e in inputs.get(name, []))
-
-
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
+_NOT_ABOUT_READING = {"path", "sources", "url", "database", "query", "missing_rows", "sample_rate"}
+_KNOWN_MODES = """
+    select unnest(list_append(aliases, mode)) from raw.modes
+    union select mode from raw.costs union select mode from raw.adjustments order by 1
+"""
 
 
-def _known_modes(connection: Connection) -> tuple[str, ...]:
-    names = """
-        select unnest(list_append(aliases, mode)) from raw.modes
-        union select mode from raw.costs union select mode from raw.adjustments order by 1
-    """
-    return tuple(name for (name,) in connection.execute(names).fetchall())
+@dataclass(frozen=True)
+class Snapshot:
+    """All that a source holds now."""
+
+    rows: LandedFile
+    links: LandedFile | None
+    is_increment: bool
+    described: dict[str, Any]  # fields of its SourceRecord
 
 
-def _how(context: Context, source: Source) -> str:
-    settings, schema = context.settings, source.schema
-    options = source.options.model_dump(exclude_defaults=True, exclude={"path", "sources", "url", "database", "query"})
-    currency = any(column.kind == "amount" for column in schema.columns) and settings.currency
-    users = schema in TRAFFIC and context.links_users
-    return _digest(
-        READER_VERSION, landed_columns(schema), options, settings.time_zone, currency, users, context.known_modes
-    )
-
-
-def _traffic_links(catalog: Catalog) -> list[Landed]:
-    return [entry for schema in TRAFFIC for entry in catalog.inputs.get(schema.name, []) if entry.links]
-
-
-def _linked_with(catalog: Catalog, source: Source, entry: Landed) -> str | None:
-    """A digest of the links that can bear on these rows. Traffic that starts after them cannot."""
-    if source.schema in TRAFFIC or not entry.rows or not (source.options.format or source.options.link):
-        return None
-    until = entry.linked_until and (datetime.fromisoformat(entry.linked_until) + timedelta(days=1)).isoformat()
-    return _digest([e.links for e in _traffic_links(catalog) if not (until and e.first and e.first > until)])
-
-
-def _state(source: Source) -> tuple[str, float]:
-    """Its size and modification time come first: a rename keeps them."""
+def _stat(source: Source) -> Stat | None:
     if not source.path:
-        return _digest(time.time_ns()), time.time()
+        return None
     status = source.path.stat()
-    return f"{status.st_size}:{status.st_mtime_ns} {status.st_ctime_ns}", status.st_mtime
+    return Stat(size_bytes=status.st_size, modified_ns=status.st_mtime_ns, changed_ns=status.st_ctime_ns)
 
 
-def _land(context: Context, pieces: Pieces, source: Source, seen: tuple[str, float], ready: Path | None) -> Landed:
-    """`seen` is the source's state before anything read it. `ready` has its rows, if another engine wrote them."""
-    connection, catalog, schema = context.connection, pieces.catalog, source.schema
-    state, modified_at = seen
+@dataclass(frozen=True)
+class Landing:
+    """Of one input. The traffic and the known modes must have been brought up to date before the other inputs."""
 
-    def write(reading: Reading) -> Landed:
-        rows = reading.rows
-        if schema is MESSAGES:
-            rows = f"select {', '.join(name for name, _ in landed_columns(schema))} from ({with_surfaces(rows)})"
-        file, count = (
-            catalog.adopt(connection, schema.name, ready) if ready else catalog.store(connection, schema.name, rows)
+    files: LandedFiles
+    catalog: Catalog
+    schema: InputSchema
+
+    @cached_property
+    def history(self) -> InputHistory:
+        return self.catalog.history(self.schema.name)
+
+    @cached_property
+    def context(self) -> Context:
+        connection, is_label = self.files.connection, self.schema.role == "label"
+        modes = tuple(name for (name,) in connection.execute(_KNOWN_MODES).fetchall()) if is_label else ()
+        links = traffic_links(self.catalog)
+        until: dict[str, datetime] = {}
+        for piece in self.history.in_force:
+            if piece.last and not damaged(self.files, [piece]):
+                name = self.history.source_of(piece)
+                until[name] = max(piece.last, until.get(name, piece.last))
+        settings = self.files.workspace.settings
+        return Context(connection, settings, modes, self.files.read(links) if links else NO_LINKS, until)
+
+    def _read_with(self, source: Source) -> str:
+        """A digest of all that can change the rows that a file gives, the reader's own code included."""
+        settings = self.context.settings
+        parts = (
+            code_digest("inputs"),
+            self.schema.columns,
+            source.options.model_dump(exclude_defaults=True, exclude=_NOT_ABOUT_READING),
+            settings.time_zone,
+            any(column.kind == "amount" for column in self.schema.columns) and settings.currency,
+            self.schema in TRAFFIC and self.context.links_users,
+            self.context.known_modes,
         )
-        entry = Landed(source.name, file, count, modified_at, state, _how(context, source))
-        skipped = {why: connection.execute(query).fetchall()[0][0] for why, query in reading.skipped}
-        entry = pieces.with_span(entry)
-        in_parts, until = False, entry.last
-        if schema.role == "label":
-            last = "if(count(labelled_at) = count(*), max(labelled_at)::varchar, null)"
-            in_parts, until = connection.execute(
-                f"select count(part) > 0, {last} from {pieces.files([entry])}"
-            ).fetchall()[0]
-        return replace(
-            entry,
-            linked_until=until,
-            links=catalog.store(connection, "links", reading.links)[0] if reading.links else None,
-            in_parts=in_parts,
-            columns=reading.columns,
-            unused=reading.unused,
-            skipped={why: rows for why, rows in skipped.items() if rows},
+        return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
+
+    def _snapshot(self, source: Source, ready: Path | None) -> Snapshot:
+        """`ready` has the source's rows, if another engine wrote them."""
+        files, schema, connection = self.files, self.schema, self.files.connection
+
+        def write(reading: Reading) -> Snapshot:
+            rows = f"({with_surfaces(reading.rows) if schema is MESSAGES else reading.rows})"
+            query = f"select {', '.join(name for name, _ in landed_columns(schema))} from {rows}"
+            time = own_time(schema)
+            landed = files.adopt(schema.name, ready, time) if ready else files.write(schema.name, query, time)
+            skipped = {why: connection.execute(query).fetchall()[0][0] for why, query in reading.skipped}
+            parts = f"select count(part) > 0 from {files.read([landed])}"
+            described = {
+                "rows": landed.rows,
+                "linked_until": landed.last,
+                "in_parts": schema.role == "label" and connection.execute(parts).fetchall()[0][0],
+                "columns": reading.columns,
+                "unused": reading.unused,
+                "skipped": {why: rows for why, rows in skipped.items() if rows},
+            }
+            links = files.write("links", reading.links) if reading.links else None
+            if links:
+                links.first = landed.first
+            return Snapshot(landed, links, reading.is_increment, described)
+
+        return read(self.context, source, write)
+
+    def _renamed(self, gone: list[SourceRecord], stat: Stat | None, now: LandedFile) -> SourceRecord | None:
+        """Only ids are compared, because a flags file's name can be its surface."""
+        row = "*columns(*)" if self.schema.role == "table" else "conversation_id"
+        for record in (record for record in gone if stat and stat.is_same_content(record.stat)):
+            held = self.history.held_now(record.id)
+            if not damaged(self.files, held) and are_equal(self.files, held, now, row):
+                gone.remove(record)
+                return record
+        return None
+
+    def _add_version(self, record: SourceRecord, change: Any, found: Difference, modified_at: float) -> None:
+        number = self.catalog.next_number()
+        self.history.versions[number] = Version(
+            number=number,
+            source_id=record.id,
+            source=record.source,
+            run=self.catalog.this_run,
+            recorded_at=utc_now(),
+            change=change,
+            modified_at=modified_at,
         )
+        for piece in found.left:
+            piece.until = number
+        if found.added:
+            self.history.pieces.append(Piece(**dict(found.added), source_id=record.id, since=number))
 
-    try:
-        entry = read(context, source, write)
-    finally:
-        drop_scratch_tables(connection)
-    return replace(entry, linked_with=_linked_with(catalog, source, entry))
+    def _record(
+        self, source: Source, stat: Stat | None, now: Snapshot, record: SourceRecord | None, gone: list[SourceRecord]
+    ) -> None:
+        if record and record.is_present:
+            is_reread = bool(stat and stat.is_same_content(record.stat) and self._is_read_anew(source, record))
+            change = "reread" if is_reread else "pulled" if now.is_increment else "edited"
+        elif renamed := self._renamed(gone, stat, now.rows):
+            record, change = renamed, "renamed"
+        else:
+            record = record or SourceRecord(id=self.catalog.last_number + 1, source=source.name)
+            change = "added"
+        self.history.sources[record.id] = record
+        held = self.history.held_now(record.id)
+        lost = damaged(self.files, held)
+        intact = [piece for piece in held if piece not in lost]
+        found = difference(self.files, self.schema, self.history, intact, now.rows)
+        if lost:
+            restore_piece(self.files, self.history, lost, found)
+            found = Difference(None, [])
+        if record.links and damaged(self.files, [record.links]):
+            record.links = None
+        replace_links(self.files, record, now.links, change == "reread")
+        current = {"source": source.name, "is_present": True, "stat": stat, "read_with": self._read_with(source)}
+        for name, value in (now.described | current).items():
+            setattr(record, name, value)
+        record.linked_with = links_digest(self.catalog, source, record)
+        if found or change in ("added", "renamed"):
+            self._add_version(record, change, found, stat.modified_ns / 1e9 if stat else time.time())
 
+    def _is_read_anew(self, source: Source, record: SourceRecord) -> bool:
+        now = self._read_with(source), links_digest(self.catalog, source, record)
+        return now != (record.read_with, record.linked_with)
 
-def _refuse(error: InputError) -> None:
-    raise error
+    def _refuse_empty_paths(self) -> None:
+        for options in self.context.settings.input(self.schema.name).all_sources:
+            if options.path and not files_at(self.files.workspace, options.path):
+                problem = f"inputs.{self.schema.name}: there is no file at path {options.path!r}."
+                raise InputError("failcost.toml", problem)
 
+    def land(self, on_fault: Callable[[InputError], None], elsewhere: LandElsewhere | None = None) -> None:
+        """A source at fault stays as it was."""
+        if not self.history.sources:  # later on, a folder of logs may well be empty
+            self._refuse_empty_paths()
+        sources = sources_of(self.files.workspace, self.schema)
+        # Taken before anything is read, so that an edit made meanwhile is seen by the next run.
+        stats = {source.name: _stat(source) for source in sources}
+        by_presence = sorted(self.history.sources.values(), key=lambda record: record.is_present)
+        records = {record.source: record for record in by_presence}
+        gone = [record for record in self.history.present_sources if record.source not in stats]
+        to_restore = {piece.source_id for piece in damaged(self.files, self.history.pieces)}
 
-def _refuse_empty_paths(workspace: Workspace, schema: InputSchema) -> None:
-    for options in workspace.settings.input(schema.name).all_sources:
-        if options.path and not files_at(workspace, options.path):
-            raise InputError("failcost.toml", f"inputs.{schema.name}: there is no file at path {options.path!r}.")
+        def is_landed(source: Source) -> bool:
+            record, stat = records.get(source.name), stats[source.name]
+            if not (record and record.is_present and stat and stat == record.stat) or record.id in to_restore:
+                return False
+            return not (self._is_read_anew(source, record) or (record.links and damaged(self.files, [record.links])))
 
-
-def load_input(
-    connection: Connection,
-    catalog: Catalog,
-    schema: InputSchema,
-    on_fault: Callable[[InputError], None] = _refuse,
-    land_elsewhere: Callable[[list[Source]], dict[str, Path]] | None = None,
-) -> list[Landed]:
-    """Bring `raw.<input>` up to date. Inputs load in the order of INPUTS, and a source at fault stays as it was."""
-    workspace, stored = catalog.workspace, catalog.inputs.get(schema.name, [])
-    links = [catalog.path(entry.links) for entry in _traffic_links(catalog) if entry.links]
-    modes = _known_modes(connection) if schema.role == "label" else ()
-    context = Context(connection, workspace.settings, modes, read_parquet(links) if links else NO_LINKS)
-    pieces = Pieces(connection, catalog, schema)
-    if not stored:  # later on, a folder of logs may well be empty
-        _refuse_empty_paths(workspace, schema)
-
-    sources = sources_of(workspace, schema)
-    states = {source.name: _state(source) for source in sources}
-    entries = {entry.source: entry for entry in stored if not entry.kept}
-
-    def is_landed(source: Source) -> bool:
-        entry = entries.get(source.name)
-        as_it_is = entry and (states[source.name][0], _how(context, source), _linked_with(catalog, source, entry))
-        return entry is not None and as_it_is == (entry.state, entry.how, entry.linked_with)
-
-    changed = [source for source in sources if not is_landed(source)]
-    ready = land_elsewhere(changed) if land_elsewhere else {}
-    for source in changed:
-        try:
-            entries[source.name] = _land(context, pieces, source, states[source.name], ready.get(source.name))
-        except InputError as error:
-            on_fault(error)
-    now = [entries[source.name] for source in sources if source.name in entries]
-
-    catalog.inputs[schema.name] = retention.settle(pieces, stored, now)
-    drop_scratch_tables(connection)
-    create_view(connection, catalog, schema)
-    if now:
-        check_constraints(connection, schema)
-    return catalog.inputs[schema.name]
+        changed = [source for source in sources if not is_landed(source)]
+        ready = elsewhere(changed) if elsewhere and changed else {}
+        for source in changed:
+            try:
+                now = self._snapshot(source, ready.get(source.name))
+                self._record(source, stats[source.name], now, records.get(source.name), gone)
+            except InputError as error:
+                on_fault(error)
+            finally:
+                drop_scratch_tables(self.files.connection)
+        for record in gone:
+            record.is_present, record.rows = False, 0
+            self._add_version(record, "removed", Difference(None, self.history.held_now(record.id)), time.time())

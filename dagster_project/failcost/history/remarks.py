@@ -1,30 +1,44 @@
 """What a run and `failcost check` both say about an input."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
 
-from failcost.history.catalog import Landed
-from failcost.history.views import downloads
+from failcost.history.catalog import Catalog
+from failcost.history.records import InputHistory
+from failcost.history.replacing import original_name
 from failcost.inputs.declaration import InputSchema
-from failcost.text.formatting import plural, some_of
+from failcost.text.formatting import listed, plural, some_of
 
 
-def size(entries: Sequence[Landed]) -> str:
-    present = [entry for entry in entries if not entry.kept]
-    return f"{plural(sum(entry.rows for entry in present), 'row')} in {plural(len(present), 'file')}"
+def size(history: InputHistory) -> str:
+    present = history.present_sources
+    return f"{plural(sum(record.rows for record in present), 'row')} in {plural(len(present), 'file')}"
 
 
-def remarks(schema: InputSchema, entries: Sequence[Landed]) -> list[str]:
-    skipped: Counter[str] = Counter()
-    for entry in entries:
-        skipped.update({} if entry.kept else entry.skipped)
-    lines = [f"Left out {plural(rows, 'row')} {why}" for why, rows in skipped.items()]
-    if kept := [entry for entry in entries if entry.kept]:
-        names = some_of(sorted({entry.source for entry in kept}), 3)
-        lines.append(f"Kept {plural(sum(entry.rows for entry in kept), 'earlier row')} no longer in {names}")
-    if unused := sorted({name for entry in entries if entry.in_parts for name in entry.unused}):
-        lines.append(f"Not used as a verdict or a mode: {some_of(unused)}")
-    if schema.role == "label":
-        for *older, newest in downloads(entries):
-            lines.append(f"{newest.source} overrules its other download, {some_of([e.source for e in older])}")
+def _of_versions(catalog: Catalog, history: InputHistory) -> list[str]:
+    lines, taken_back = [], catalog.taken_back
+    latest = {version.source_id: version for _, version in sorted(history.versions.items())}
+    for version in latest.values():
+        if version.number in taken_back:
+            lines.append(f"{version.source} counts as it was before version {version.number}, which was taken back")
+        elif version.run == catalog.this_run and (rows := version.counts.get("withdrawn")):
+            lines.append(f"Withdrew {plural(rows, 'row')} no longer in {version.source} (version {version.number})")
     return lines
+
+
+def remarks(schema: InputSchema, catalog: Catalog) -> list[str]:
+    history = catalog.history(schema.name)
+    present = history.present_sources
+    skipped = sum((Counter(record.skipped) for record in present), Counter[str]())
+    lines = [f"Left out {plural(rows, 'row')} {why}" for why, rows in skipped.items()]
+    for state, outcome in (("kept", ""), ("waiting", ", to be judged when their log arrives")):
+        if pieces := [piece for piece in history.pieces if piece.state == state]:
+            names = some_of(sorted(set(map(history.source_of, pieces))), 3)
+            lines.append(f"Kept {plural(sum(p.rows for p in pieces), 'earlier row')} no longer in {names}{outcome}")
+    if unused := sorted({name for record in present if record.in_parts for name in record.unused}):
+        lines.append(f"Not used as a verdict or a mode: {some_of(unused)}")
+    downloads = defaultdict(list)
+    for record in present if schema.role == "label" else ():
+        downloads[original_name(record.source)].append(record.source)
+    for names_of_one in (each for each in downloads.values() if len(each) > 1):
+        lines.append(f"{listed(names_of_one)} are downloads of one sheet. Where they differ, the later one counts")
+    return lines + _of_versions(catalog, history)

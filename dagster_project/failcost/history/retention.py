@@ -1,154 +1,170 @@
-"""Decides which stored rows stay when a source changes or goes."""
+"""Decides which rows are in force, by applying an input's versions in the order in which they arrived."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from datetime import datetime, timedelta
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import cast
 
-from failcost.history.catalog import Landed
-from failcost.history.pieces import Clock, Pieces
-from failcost.inputs.schemas import CONVERSATIONS
-
-_STRAY_SHARE = 0.1  # of a label file's reads
-
-
-def _overlap(one: Landed, other: Landed) -> bool:
-    """Whether two files may have a day in common, in any time zone."""
-    if not (one.first and one.last and other.first and other.last):
-        return True
-    gap = datetime.fromisoformat(max(one.first, other.first)) - datetime.fromisoformat(min(one.last, other.last))
-    return gap <= timedelta(days=1)
-
-
-def _solid_start(counts: Sequence[tuple[datetime, int, int]]) -> datetime:
-    """The first day or month from which the new version has, on balance, half of the stored rows.
-
-    A rolling export often holds a few stragglers from long ago. They must not wipe out all that came since.
-    """
-    best, balance, start = None, 0, counts[-1][0]
-    for period, stored, new in reversed(counts):
-        balance += 2 * min(new, stored) - stored
-        if new and (best is None or balance >= best):
-            best, start = balance, period
-    return start
+from failcost.history.catalog import Catalog
+from failcost.history.keys import own_time, with_content
+from failcost.history.missing_rows import MissingRows
+from failcost.history.questions import Question
+from failcost.history.records import Answer, InputHistory, Judgement, Piece, State, Version
+from failcost.history.replacing import refuse_unordered_downloads, split_replaced
+from failcost.history.store import LandedFiles
+from failcost.inputs.declaration import InputSchema
+from failcost.inputs.formats.grid import drop_scratch_tables
+from failcost.text.sql import literal
 
 
-def _outside_new_version(pieces: Pieces, old: list[Landed], new: Landed) -> list[Landed]:
-    """What earlier versions of a source hold outside the span that it now covers."""
-    is_log = pieces.schema.role == "log"
-    unit = "day" if is_log else "month"
-    near = [entry for entry in old if not entry.kept or _overlap(entry, new)]
-    far = [entry for entry in old if entry not in near]
-    if not near:
-        return far
-    clock = pieces.clock([*near, new] if new.rows else near)
-    query = f"""
-        select date_trunc('{unit}', happened)::timestamp as period, piece = {len(near)} as is_new,
-            count(*), min(happened), max(happened)
-        from {pieces.dated([*near, new], clock)} where happened is not null group by all order by period
-    """
-    periods = pieces.connection.execute(query).fetchall()
-    stored, fresh = ({p[0]: p[2:] for p in periods if p[1] == is_new} for is_new in (False, True))
-    if not fresh or not stored:
-        return far + pieces.trimmed(near, clock, "happened is not null")
+@dataclass(frozen=True)
+class Retention:
+    files: LandedFiles
+    catalog: Catalog
+    schema: InputSchema
+    answer: Answer | None  # for whatever this run has to ask
+    questions: list[Question] = field(default_factory=list)  # those with no answer. Their rows are kept meanwhile
 
-    first, last = min(fresh), max(fresh)
-    counts = [
-        (p, stored.get(p, (0,))[0], fresh.get(p, (0,))[0]) for p in sorted({*stored, *fresh}) if first <= p <= last
-    ]
-    moved_on = fresh[last][2] > stored[max(stored)][2] if is_log else last > max(stored)
-    # A window that opens or closes at noon says nothing about the rest of that day.
-    opens_midway = is_log and (moved_on or min(stored) < first or any(entry.kept for entry in old))
-    closes_midway = is_log and max(stored) > last
-    after = f"happened > '{fresh[last][2]}'" if closes_midway else f"date_trunc('{unit}', happened) > '{last}'"
+    @cached_property
+    def history(self) -> InputHistory:
+        return self.catalog.history(self.schema.name)
 
-    def outside(start: datetime) -> str:
-        return f"(happened < '{fresh[start][1] if opens_midway else start}' or {after})"
+    @cached_property
+    def _standing(self) -> list[Version]:
+        taken_back = self.catalog.taken_back
+        return [version for number, version in sorted(self.history.versions.items()) if number not in taken_back]
 
-    rolled = outside(_solid_start(counts))
-    edited = outside(first)
-    if pieces.schema is CONVERSATIONS:  # a corrected time may lie outside the span
-        edited += f" and conversation_id not in (select conversation_id from {pieces.files([new])})"
-    history, previous = [e for e in near if e.kept], [e for e in near if not e.kept]
-    return (
-        far + pieces.trimmed(history, clock, rolled) + pieces.trimmed(previous, clock, rolled if moved_on else edited)
-    )
+    def _before(self, version: Version, among: Iterable[Version]) -> Version | None:
+        earlier = (each for each in among if each.source_id == version.source_id and each.number < version.number)
+        return max(earlier, key=lambda each: each.number, default=None)
 
+    def _judge(self, pieces: Iterable[Piece], run: int, state: State, version: Version) -> None:
+        for piece in pieces:
+            piece.judgements.append(Judgement(run=run, state=state, version=version.number))
 
-def _not_held_elsewhere(pieces: Pieces, entry: Landed, others: Sequence[Landed]) -> list[Landed]:
-    """Rows of a log that moved to another file are that file's from now on."""
-    if not others:
-        return [entry]
-    names = [column.name for column in pieces.schema.columns if column.landed]
-    same = " and ".join(f"held.{name} is not distinct from dated.{name}" for name in names)
-    return pieces.trimmed([entry], Clock("null"), f"not exists (from {pieces.files(others)} as held where {same})")
+    def _split(self, pieces: Sequence[Piece], labels: str) -> dict[str | None, list[Piece]]:
+        return self.files.split(self.history, pieces, labels, own_time(self.schema))
 
+    def _replace(self, old: Sequence[Piece], present: Sequence[Piece], run: int, by: Version | None) -> list[Piece]:
+        """Returns the pieces of `old` that nothing replaces. The change is `by`'s, or else the newer row's."""
+        compared, labels = split_replaced(self.files, self.schema, self.history, old, present)
+        files = {piece.file for piece in compared}
+        rest = [piece for piece in old if piece.file not in files]
+        for label, pieces in (self._split(compared, labels) if compared else {}).items():
+            if label is None:
+                rest += pieces
+            else:
+                state, newer = label.split()
+                self._judge(pieces, run, cast(State, state), by or self.history.versions[int(newer)])
+        return rest
 
-def _in_uncovered_months(pieces: Pieces, removed: list[Landed], present: list[Landed]) -> list[Landed]:
-    """Removed label files stand only for months that no present file has read."""
-    clock = pieces.by_conversation(removed + present)
-    month = "date_trunc('month', happened)"
-    query = f"""
-        with reads as (
-            select piece, {month} as month, count(*) as reads, piece < {len(removed)} as is_removed
-            from {pieces.dated(removed + present, clock)} where verdict is not null and month is not null group by all
-        )
-        select month from reads
-        qualify not is_removed and (
-            reads >= {_STRAY_SHARE} * sum(reads) over (partition by piece)
-            or 2 * reads >= sum(reads) filter (is_removed) over (partition by month)
-        )
-    """
-    covered = "".join(f" and {month} != '{row[0]}'" for row in set(pieces.connection.execute(query).fetchall()))
-    return pieces.trimmed(removed, clock, f"happened is not null{covered}")
+    def _apply_answers(self, rows: MissingRows, labels: str) -> None:
+        version, connection = rows.version, self.files.connection
+        asked = f"select month, count_if(is_row) from {labels} group by month having bool_or(label = 'ask') order by 1"
+        for month, missing in connection.execute(asked).fetchall():
+            if answer := version.answers.get(month, self.answer):
+                version.answers[month] = answer
+            else:
+                before, now = (rows.rows_by_month(pieces).get(month, 0) for pieces in (rows.before, rows.now))
+                is_removed = version.change == "removed"
+                self.questions.append(
+                    Question(self.schema.name, version.source, month, before, now, missing, is_removed)
+                )
+            state = "withdrawn" if answer == "withdraw" else "kept"
+            connection.execute(f"update {labels} set label = '{state}' where is_row and month = {literal(month)}")
 
+    def _judge_missing(self, missing: list[Piece], run: int, version: Version, elsewhere: list[Piece]) -> None:
+        if not missing:
+            return
+        previous = self._before(version, self._standing)
+        # The same file under new settings, or a new name, is a better reading of the same rows.
+        if version.change in ("reread", "renamed") and previous is self._before(
+            version, self.history.versions.values()
+        ):
+            return self._judge(missing, run, "withdrawn", version)
+        others = [piece for piece in elsewhere if piece.source_id != version.source_id]
+        held = self.history.held_by
+        rows = MissingRows(self.files, self.schema, version, missing, held(previous) or missing, held(version), others)
+        if rows.all_stay:
+            return self._judge(missing, run, "kept", version)
+        labels = rows.labelled()
+        self._apply_answers(rows, labels)
+        for state, pieces in self._split(missing, labels).items():
+            self._judge((piece for piece in pieces if piece.state != state), run, cast(State, state), version)
 
-def _is_read_anew(old: Landed, new: Landed) -> bool:
-    """The same file under new settings or links is a better reading of the same rows."""
-    return old.state.split()[0] == new.state.split()[0] and (old.how, old.linked_with) != (new.how, new.linked_with)
+    def _apply_run(self, run: int, versions: Sequence[Version]) -> None:
+        """Versions that arrived together are applied together: rows may have moved from one file to another."""
+        by_source = defaultdict(list)
+        for piece in self.history.in_state("present"):
+            by_source[piece.source_id].append(piece)
+        came: list[Piece] = []
+        gone = {}
+        for version in versions:
+            now = self.history.held_by(version)
+            new = [piece for piece in now if piece.state != "present"]
+            self._judge(new, run, "present", version)
+            came += new
+            files = {piece.file for piece in now}
+            gone[version.number] = [piece for piece in by_source[version.source_id] if piece.file not in files]
+        if self.schema.role == "table":
+            for version in versions:
+                self._judge(gone[version.number], run, "withdrawn", version)
+            return
+        if self.schema.role == "label" and run == self.catalog.this_run:
+            refuse_unordered_downloads(self.files, self.schema, self.history, came)
+        leaving = {piece.file for pieces in gone.values() for piece in pieces}
+        present = [piece for piece in self.history.in_state("present") if piece.file not in leaving]
+        self._replace(self.history.in_state("kept", "waiting"), came, run, None)
+        elsewhere = present + self.history.in_state("kept")
+        for version in (version for version in versions if gone[version.number]):
+            self._judge_missing(self._replace(gone[version.number], present, run, version), run, version, elsewhere)
+            drop_scratch_tables(self.files.connection)
 
+    def _judge_waiting(self) -> None:
+        waiting = defaultdict(list)
+        for piece in self.history.in_state("waiting"):
+            if piece.judgements[-1].run < self.catalog.this_run:
+                waiting[piece.judgements[-1].version].append(piece)
+        for number, pieces in waiting.items():
+            self._judge_missing(pieces, self.catalog.this_run, self.history.versions[number], self.history.in_force)
 
-def _is_renamed(pieces: Pieces, old: Landed, new: Landed) -> bool:
-    return old.state.split()[0] == new.state.split()[0] and pieces.same(old, new, "'^conversation_id$'")
+    def _table_counts(self, version: Version) -> Counter[str]:
+        """A table's version replaces all its rows, but is counted by those that differ."""
+        held = [self.history.held_by(each) for each in (self._before(version, self._standing), version)]
+        withdrawn, added = (sum(piece.rows for piece in pieces) for pieces in held)
+        if withdrawn and added:
+            old, new = (f"select content from {with_content(self.files, self.schema, each)}" for each in held)
+            same = self.files.connection.execute(f"select count(*) from ({old} intersect all {new})").fetchall()[0][0]
+            withdrawn, added = withdrawn - same, added - same
+        changed = min(withdrawn, added)
+        return Counter(added=added - changed, changed=changed, withdrawn=withdrawn - changed)
 
+    def _count(self, versions: Iterable[Version]) -> None:
+        """A version that is taken back keeps the counts that it had."""
+        counts: dict[int, Counter[str]] = defaultdict(Counter)
+        for piece in self.history.pieces:
+            for each in piece.judgements:
+                if each.state != "waiting" or each is piece.judgements[-1]:
+                    counts[each.version][each.state] += piece.rows
+        for version in versions:
+            own = counts[version.number]
+            own.update(added=max(own["present"] - own["changed"], 0), kept=own["waiting"])
+            own = self._table_counts(version) if self.schema.role == "table" else own
+            version.counts = {name: own[name] for name in ("added", "changed", "withdrawn", "kept") if own[name]}
 
-def settle(pieces: Pieces, stored: Sequence[Landed], present: Sequence[Landed]) -> list[Landed]:
-    """The entries in force, from those stored and those of the sources that are there now."""
-    if pieces.schema.role == "table":
-        return list(present)
-    before = {entry.source: entry for entry in stored if not entry.kept}
-    kept = [entry for entry in stored if entry.kept]
-    known, live, arrived = {entry.file for entry in stored}, [], []
-    for entry in present:
-        previous = before.pop(entry.source, None)
-        if previous and entry.file != previous.file and pieces.same(previous, entry):
-            entry = replace(entry, file=previous.file, modified_at=previous.modified_at)
-        elif entry.file not in known:
-            arrived.append(entry)
-            if not (previous and _is_read_anew(previous, entry)):
-                old = [e for e in (*kept, previous) if e and e.source == entry.source and e.rows]
-                kept = [e for e in kept if e.source != entry.source] + _outside_new_version(pieces, old, entry)
-        live.append(entry)
-    gone = [e for e in before.values() if e.rows and not any(_is_renamed(pieces, e, new) for new in arrived)]
-    kept += [replace(entry, kept=True) for entry in gone]
-
-    was_kept = {entry.file for entry in stored if entry.kept}
-    if pieces.schema.role == "log":
-        kept = [
-            piece
-            for entry in kept
-            for piece in _not_held_elsewhere(pieces, entry, _may_hold(entry, arrived, live, entry.file not in was_kept))
-        ]
-    elif (whole := [entry for entry in kept if not entry.in_parts]) and (arrived or gone):
-        kept = [entry for entry in kept if entry.in_parts] + _in_uncovered_months(pieces, whole, live)
-    return sorted([*kept, *live], key=lambda entry: (entry.source, not entry.kept, entry.file))
-
-
-def _may_hold(entry: Landed, arrived: list[Landed], live: list[Landed], just_kept: bool) -> list[Landed]:
-    """The files worth comparing with a kept one. A new month's file must not make old ones be read."""
-
-    def may(other: Landed) -> bool:
-        if entry.first and entry.last and other.first and other.last:
-            return entry.first <= other.last and other.first <= entry.last
-        return entry.rows == other.rows or (just_kept and other in arrived)
-
-    return [other for other in (live if just_kept else arrived) if other.rows and may(other)]
+    def apply(self, from_run: int, has_new_traffic: bool) -> None:
+        """Judge every version from that run on, again if it was judged before."""
+        for piece in self.history.pieces:
+            piece.judgements = [each for each in piece.judgements if each.run < from_run]
+        by_run = defaultdict(list)
+        for version in self._standing:
+            by_run[version.run].append(version)
+        to_count = [self.history.versions[p.judgements[-1].version] for p in self.history.in_state("waiting")]
+        for run in sorted(run for run in by_run if run >= from_run):
+            self._apply_run(run, by_run[run])
+            to_count += by_run[run]
+        if has_new_traffic or from_run < self.catalog.this_run:
+            self._judge_waiting()
+        self._count(to_count)
+        drop_scratch_tables(self.files.connection)

@@ -1,29 +1,24 @@
 """When Dagster's daemon starts a run, and what it does when one fails."""
 
-import hashlib
 import os
 import time
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import dagster as dg
 
 from failcost.errors import FailcostError, InputError
 from failcost.orchestration import freshness
+from failcost.orchestration.deployment import NOTIFIES
+from failcost.orchestration.failures import unexpected
 from failcost.orchestration.freshness import is_current
+from failcost.orchestration.stamps import digest
 from failcost.publish.delivery.ledger import read_ledger
-from failcost.publish.delivery.notifications import notify_of_failure, unexpected
+from failcost.publish.delivery.notifications import notify_of_failure
 from failcost.settings import Settings
 from failcost.workspace.folder import Workspace
 
 SERVED_SINCE = "FAILCOST_SERVED_SINCE"
 _RETRY_SECONDS = 3600
-_FAILURES = {dg.DagsterEventType[name] for name in ("STEP_FAILURE", "RESOURCE_INIT_FAILURE", "RUN_FAILURE")}
-
-
-class PartialRunError(FailcostError):
-    """Someone asked for part of the job. They see the refusal, and nobody else needs to hear of it."""
 
 
 def monthly_schedule(settings: Settings, name: str, job_name: str) -> dg.ScheduleDefinition:
@@ -46,10 +41,10 @@ def _due(workspace: Workspace) -> tuple[str, str] | None:
         if is_current(workspace) and not owed:
             return None
         period = str(int(time.time() // _RETRY_SECONDS) if owed else freshness.today(workspace))
-        return freshness.inputs_state(workspace), period
+        return digest(freshness.inputs_state(workspace), freshness.suites_state(workspace)), period
     except FailcostError as error:
         # The run will meet the same error, and report it.
-        return hashlib.sha256(str(error).encode()).hexdigest(), "once"
+        return digest(str(error)), "once"
 
 
 def inputs_sensor(root: Path, settings: Settings, name: str, job_name: str) -> dg.SensorDefinition:
@@ -73,19 +68,16 @@ def inputs_sensor(root: Path, settings: Settings, name: str, job_name: str) -> d
     return inputs_changed
 
 
-def _errors(context: dg.RunFailureSensorContext) -> Iterator[Any]:
-    for entry in context.instance.all_logs(context.dagster_run.run_id, of_type=_FAILURES):
-        error = getattr(entry.get_dagster_event().event_specific_data, "error", None)
-        while error:
-            yield error
-            error = error.cause
+def _cause(context: dg.RunFailureSensorContext, name: str) -> str | None:
+    """None for another job's run, and for a refusal that only the person who asked needs to see."""
+    for event in context.get_step_failure_events():
+        failure = getattr(event.event_specific_data, "user_failure_data", None)
+        if failure and NOTIFIES in failure.metadata:
+            return failure.description if failure.metadata[NOTIFIES].value == name else None
+    return unexpected("a fault outside its steps") if context.dagster_run.job_name == f"{name}_monthly" else None
 
 
-def _worded_by_failcost(kind: type[Exception] = FailcostError) -> set[str]:
-    return {kind.__name__}.union(*map(_worded_by_failcost, kind.__subclasses__()))
-
-
-def failure_sensor(root: Path, settings: Settings, name: str, job_names: set[str]) -> dg.SensorDefinition:
+def failure_sensor(root: Path, settings: Settings, name: str) -> dg.SensorDefinition:
     @dg.run_failure_sensor(
         name=f"{name}_run_failed",
         minimum_interval_seconds=settings.service.poll_seconds,
@@ -93,15 +85,8 @@ def failure_sensor(root: Path, settings: Settings, name: str, job_names: set[str
     )
     def run_failed(context: dg.RunFailureSensorContext) -> None:
         """Tells the notification targets, once for each cause."""
-        if context.dagster_run.job_name not in job_names:
-            return
-        errors = list(_errors(context))
-        if any(error.cls_name == PartialRunError.__name__ for error in errors):
-            return
-        worded = [each.message.partition(": ")[2].strip() for each in errors if each.cls_name in _worded_by_failcost()]
-        names = [each.cls_name for each in errors if not each.cause]
-        cause = worded[0] if worded else unexpected(names[0] if names else "the loss of its process")
-        for problem in notify_of_failure(Workspace(root), cause):
-            context.log.warning(problem)
+        if cause := _cause(context, name):
+            for problem in notify_of_failure(Workspace(root), cause):
+                context.log.warning(problem)
 
     return run_failed

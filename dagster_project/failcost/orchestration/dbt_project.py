@@ -13,13 +13,13 @@ from pathlib import Path
 from typing import Any
 
 from dbt.cli.main import dbtRunner
-from dbt.contracts.graph.manifest import Manifest
-from dbt.parser.manifest import extended_mashumuro_decoder
+from filelock import FileLock
 
-from failcost.workspace.bundled import bundled
+from failcost.workspace.bundled import bundled, dbt_files
 from failcost.workspace.folder import Workspace
 
-_SOURCES = ("dbt_project.yml", "profiles.yml", "macros/**/*", "models/**/*", "tests/**/*")
+# Parsing under one name lets dbt reuse its last parse, wherever the warehouse lies. Nothing is opened.
+_ANY_WAREHOUSE = Path("warehouse.duckdb")
 
 
 @dataclass(frozen=True)
@@ -27,54 +27,52 @@ class DbtProject:
     """dbt writes under its project folder, so it never runs on the installed copy."""
 
     folder: Path
-    warehouse: Path
 
     @classmethod
     def prepare(cls, workspace: Workspace) -> "DbtProject":
         """Copy and parse the project, once for each version of it."""
-        source = bundled("dbt_project")
-        files = sorted(p.relative_to(source) for pattern in _SOURCES for p in source.glob(pattern) if p.is_file())
-        contents = [(file.as_posix(), (source / file).read_bytes()) for file in files]
-        digest = hashlib.sha256(repr((contents, version("dbt-core"), version("dbt-duckdb"))).encode())
-        project = cls(workspace.private / "dbt" / digest.hexdigest()[:16], workspace.warehouse)
+        contents = [(path.relative_to(bundled("dbt_project")).as_posix(), path.read_bytes()) for path in dbt_files()]
+        versions = [version(name) for name in ("dbt-core", "dbt-duckdb")]
+        project = cls(workspace.private / "dbt" / hashlib.sha256(repr((contents, versions)).encode()).hexdigest()[:16])
         if not project.folder.exists():
-            with workspace.lock():
-                shutil.rmtree(project.folder.parent, ignore_errors=True)
-                project.folder.parent.mkdir()
-                draft = cls(Path(tempfile.mkdtemp(dir=project.folder.parent)), project.warehouse)
-                for name, content in contents:
-                    (draft.folder / name).parent.mkdir(parents=True, exist_ok=True)
-                    (draft.folder / name).write_bytes(content)
-                draft._invoke(dbtRunner(), ["parse"], verbose=False)
-                draft.folder.rename(project.folder)
+            workspace.make_private_folder()
+            with FileLock(workspace.private / "dbt.lock"):
+                if not project.folder.exists():
+                    project._parse(contents)
         return project
+
+    def _parse(self, contents: Sequence[tuple[str, bytes]]) -> None:
+        shutil.rmtree(self.folder.parent, ignore_errors=True)
+        self.folder.parent.mkdir()
+        draft = DbtProject(Path(tempfile.mkdtemp(dir=self.folder.parent)))
+        for name, content in contents:
+            (draft.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (draft.folder / name).write_bytes(content)
+        draft._invoke(dbtRunner(), _ANY_WAREHOUSE, ["parse"], verbose=False)
+        draft.folder.rename(self.folder)
 
     @cached_property
     def manifest(self) -> Mapping[str, Any]:
         return dict(json.loads((self.folder / "target" / "manifest.json").read_bytes()))
 
-    def run(self, command: Sequence[str], variables: Mapping[str, object], *, verbose: bool = False) -> list[Any]:
-        """Run a dbt command on the saved manifest. Returns each node's result, failed or not."""
-        saved = (self.folder / "target" / "partial_parse.msgpack").read_bytes()
-        manifest = Manifest.from_msgpack(saved, decoder=extended_mashumuro_decoder)
-        manifest.build_flat_graph()
-        return list(self._invoke(dbtRunner(manifest=manifest), [*command, *self._options(variables)], verbose))
+    def run(
+        self, warehouse: Path, command: Sequence[str], variables: Mapping[str, object], *, verbose: bool = False
+    ) -> list[Any]:
+        """Run a dbt command on the warehouse. Returns each node's result, failed or not."""
+        manifest = self._invoke(dbtRunner(), _ANY_WAREHOUSE, ["parse", "--no-write-json"], verbose=False)
+        options = self._options(warehouse.with_name("dbt"), variables)
+        return list(self._invoke(dbtRunner(manifest=manifest), warehouse, [*command, *options], verbose))
 
     def run_on(self, target: str, command: Sequence[str], variables: Mapping[str, object]) -> list[Any]:
         """Run a dbt command on another target of the profile, which needs a parse of its own."""
-        return list(self._invoke(dbtRunner(), [*command, "--target", target, *self._options(variables)], verbose=True))
+        options = ["--target", target, *self._options(Path.cwd() / "dbt", variables)]
+        return list(self._invoke(dbtRunner(), _ANY_WAREHOUSE, [*command, *options], verbose=True))
 
-    def _options(self, variables: Mapping[str, object]) -> list[str]:
-        return [
-            "--vars",
-            json.dumps(variables),
-            "--no-write-json",
-            "--target-path",
-            str(self.warehouse.with_name("dbt")),
-        ]
+    def _options(self, scratch: Path, variables: Mapping[str, object]) -> list[str]:
+        return ["--vars", json.dumps(variables), "--no-write-json", "--target-path", str(scratch)]
 
-    def _invoke(self, runner: Any, command: Sequence[str], verbose: bool) -> Any:
-        os.environ["FAILCOST_WAREHOUSE"] = str(self.warehouse)
+    def _invoke(self, runner: Any, warehouse: Path, command: Sequence[str], verbose: bool) -> Any:
+        os.environ["FAILCOST_WAREHOUSE"] = str(warehouse)
         folders = ["--project-dir", str(self.folder), "--profiles-dir", str(self.folder)]
         logs = ["--log-level", "info" if verbose else "none", "--log-level-file", "none"]
         outcome = runner.invoke([*command, *folders, *logs, "--no-send-anonymous-usage-stats"])

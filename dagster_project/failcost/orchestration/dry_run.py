@@ -1,30 +1,40 @@
-"""`failcost check`: loads the inputs as a run would, into a temporary folder, and says what it found."""
+"""Takes the inputs in as a run would, but into a temporary folder, and says what it found."""
 
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from failcost.errors import InputError
-from failcost.history.catalog import Catalog, Landed
-from failcost.history.landing import load_input
-from failcost.history.pieces import TRAFFIC_TIMES
-from failcost.history.views import create_view
+from failcost.alerts.suite_files import own_suites
+from failcost.errors import FailcostError, InputError
+from failcost.history.catalog import Catalog
+from failcost.history.missing_rows import TRAFFIC_TIMES
+from failcost.history.opening import open_catalog
+from failcost.history.records import InputHistory
+from failcost.history.remarks import remarks
+from failcost.history.store import LandedFiles
+from failcost.history.updating import Instructions, Update
 from failcost.inputs.cells.times import to_local
 from failcost.inputs.declaration import InputSchema
 from failcost.inputs.schemas import TRAFFIC
+from failcost.orchestration.intake import load_draws, unmatched_labels
+from failcost.orchestration.model_views import create_model_view
 from failcost.orchestration.registry import INPUTS
-from failcost.text.formatting import percent
+from failcost.publish.tables import TABLES
+from failcost.text.sql import identifier
 from failcost.workspace.folder import Workspace
-from failcost.workspace.warehouse import Connection, Warehouse
+from failcost.workspace.warehouse import Connection, Warehouse, connect
+
+_COUNTED_ROWS = {"flags": "flagged", "handoffs": "handed_off"}
 
 
 @dataclass
 class Finding:
     schema: InputSchema
-    entries: list[Landed] = field(default_factory=list)
+    history: InputHistory = field(default_factory=InputHistory)
     faults: list[InputError] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
     months: dict[str, int] = field(default_factory=dict)  # conversations, and of labels those that are read
     ids: int = 0
     matched: int | None = None  # ids that are in the traffic
@@ -33,59 +43,88 @@ class Finding:
     modes: list[str] = field(default_factory=list)
 
 
+@dataclass
+class DryRun:
+    catalog: Catalog
+    findings: list[Finding]
+    stop: FailcostError | None = None  # a question, or a fault that belongs to no one source
+
+
+@contextmanager
+def scratch_files(workspace: Workspace) -> Iterator[LandedFiles]:
+    limit = workspace.settings.resources.memory_limit_gb
+    with tempfile.TemporaryDirectory() as folder, closing(Warehouse(Path(folder, "check.duckdb"), limit)) as warehouse:
+        yield LandedFiles(warehouse.connection, workspace, Path(folder))
+
+
 def _count(connection: Connection, finding: Finding) -> None:
     name, is_label = finding.schema.name, finding.schema.role == "label"
+    rows = f"int_sheet_rows where arm = '{name}'" if is_label else f"raw.{name} where {_COUNTED_ROWS.get(name, 'true')}"
     verdict = "min(if(len(modes) > 0, 'fail', verdict))" if is_label else "''"
-    ids = f"(select conversation_id, {verdict} as verdict from raw.{name} group by conversation_id)"
+    ids = f"(select conversation_id, {verdict} as verdict from {rows} group by conversation_id)"
     query = f"""
         select strftime(month, '%Y-%m'), count(*), count(verdict), count(*) filter (verdict = 'fail'),
             min(conversation_id)
         from {ids} left join starts using (conversation_id) group by month order by month
     """
-    rows = connection.execute(query).fetchall()
-    finding.months = {month: read for month, _, read, *_ in rows if month}
-    finding.ids, read, failed = (sum(row[i] for row in rows) for i in (1, 2, 3))
-    if finding.schema not in TRAFFIC:
-        finding.matched = sum(row[1] for row in rows if row[0])
-        finding.unmatched_example = next((row[4] for row in rows if not row[0]), None)
+    counts = connection.execute(query).fetchall()
+    finding.months = {month: read for month, _, read, *_ in counts if month}
+    finding.ids, read, failed = (sum(row[i] for row in counts) for i in (1, 2, 3))
+    if finding.schema not in TRAFFIC and finding.ids:
+        finding.matched = sum(row[1] for row in counts if row[0])
+        finding.unmatched_example = next((row[4] for row in counts if not row[0]), None)
     if is_label:
         finding.reads = read, failed, finding.ids - read
-        modes = f"select distinct unnest(modes) from raw.{name} order by 1"
+        modes = f"select distinct unnest(modes) from {rows} order by 1"
         finding.modes = [mode for (mode,) in connection.execute(modes).fetchall()]
 
 
-def _refuse_unmatched(connection: Connection, workspace: Workspace, finding: Finding) -> None:
-    unmatched = 1 - (finding.matched or 0) / finding.ids
-    if finding.reads and finding.reads[0] and unmatched > workspace.settings.thresholds.max_unmatched_share:
-        logged = connection.execute("select min(conversation_id) from starts").fetchall()[0][0]
-        problem = (
-            f"{percent(unmatched)} of its ids match no logged conversation. It has {finding.unmatched_example!r}, "
-            f"and the logs have {repr(logged) if logged else 'none'}. Use the same id in both, or add the missing log."
-        )
-        finding.faults.append(InputError(finding.schema.name, problem))
+def would_become(workspace: Workspace, instructions: Instructions) -> Catalog:
+    """The catalog that a run would commit. It raises what the run would."""
+    with scratch_files(workspace) as files:
+        load_draws(files.connection, workspace)
+        update = Update(files, open_catalog(files, INPUTS), instructions)
+        update.run(INPUTS.values())
+        return update.catalog
 
 
-def dry_run(workspace: Workspace) -> Iterator[Finding]:
+def dry_run(workspace: Workspace) -> DryRun:
     """One finding for each input. A fault in one source does not hide the others."""
-    limit = workspace.settings.resources.memory_limit_gb
-    with tempfile.TemporaryDirectory() as folder, closing(Warehouse(Path(folder, "check.duckdb"), limit)) as warehouse:
-        connection, catalog = warehouse.connection, Catalog.load(workspace, scratch=Path(folder))
-        findings = [Finding(schema) for schema in INPUTS.values()]
-        for finding in findings:
-            try:
-                load_input(connection, catalog, finding.schema, finding.faults.append)
-            except InputError as error:
-                finding.faults.append(error)
-                create_view(connection, catalog, finding.schema)
-            finding.entries = catalog.inputs.get(finding.schema.name, [])
+    with scratch_files(workspace) as files:
+        connection, catalog = files.connection, open_catalog(files, INPUTS)
+        findings = {name: Finding(schema, catalog.history(name)) for name, schema in INPUTS.items()}
+        result = DryRun(catalog, list(findings.values()))
+        load_draws(connection, workspace)
+        update = Update(files, catalog, on_fault=lambda schema, error: findings[schema.name].faults.append(error))
+        try:
+            update.run(INPUTS.values())
+        except FailcostError as error:
+            result.stop = error
+        if len(update.views) < len(INPUTS):
+            return result
+        create_model_view(connection, "int_votes")
         month = f"date_trunc('month', {to_local('min(started_at)', workspace.settings.time_zone)})"
         connection.execute(
             f"create temp table starts as select conversation_id, {month} as month from {TRAFFIC_TIMES} group by 1"
         )
-        is_traffic_sound = not any(finding.faults for finding in findings if finding.schema in TRAFFIC)
-        for finding in findings:
-            if finding.schema.role != "table" and any(entry.rows for entry in finding.entries):
+        if not any(findings[schema.name].faults for schema in TRAFFIC):
+            for arm, fault in unmatched_labels(connection, workspace, "starts").items():
+                findings[arm].faults.append(fault)
+        for finding in findings.values():
+            finding.remarks = remarks(finding.schema, catalog)
+            if finding.schema.role != "table" and finding.history.in_force:
                 _count(connection, finding)
-                if is_traffic_sound:
-                    _refuse_unmatched(connection, workspace, finding)
-            yield finding
+        return result
+
+
+def check_own_suites(workspace: Workspace) -> None:
+    """Run the user's suites on tables that have the published columns and no rows."""
+    if suites := own_suites(workspace, TABLES):
+        from failcost.alerts.own_suites import validate_own
+        from failcost.alerts.results import Findings
+
+        with closing(connect()) as connection:
+            for suite in suites:
+                columns = ", ".join(f"{identifier(each.name)} {each.sql_type}" for each in suite.table.fields)
+                connection.execute(f"create or replace table {suite.table.name} ({columns})")
+            validate_own(suites, lambda name: connection.table(name).df(), Findings())

@@ -7,7 +7,7 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from failcost.inputs.files import all_options, configured_files, files_under
-from failcost.workspace.bundled import bundled
+from failcost.workspace.bundled import code_digest
 from failcost.workspace.folder import Workspace, write_atomically
 from failcost.workspace.published import report_path
 
@@ -23,24 +23,27 @@ def _digest(paths: list[Path]) -> str:
 
 
 def inputs_state(workspace: Workspace) -> str:
-    """A digest of everything that a run reads, failcost's own code included."""
-    code = [*Path(__file__).parents[1].rglob("*.py"), *bundled("dbt_project").rglob("*.sql")]
+    """A digest of everything that the inputs are landed from, failcost's own code included."""
     inputs = [*files_under(workspace.inputs), *configured_files(workspace)]
-    stored = [*inputs, *workspace.private.glob("draws/*"), workspace.settings_file]
-    return _digest(code + stored)
+    return code_digest() + _digest([*inputs, *workspace.private.glob("draws/**/*"), workspace.settings_file])
+
+
+def suites_state(workspace: Workspace) -> str:
+    return _digest(files_under(workspace.suites))
 
 
 def _outputs_state(workspace: Workspace) -> str:
-    return _digest([workspace.publication, workspace.private / "catalog.json"])
+    published = [workspace.publication, Path(f"{workspace.publication}.wal")]
+    return _digest([*published, workspace.catalog, *workspace.landed.glob("*/*")])
 
 
-def mark_published(workspace: Workspace, state: str, day: date, last_month: date | None) -> None:
-    """`state` is from before the run read anything, so an edit made during it is not missed."""
+def mark_published(workspace: Workspace, inputs: str, day: date, suites: str, last_month: date | None) -> None:
+    """`inputs` and `suites` are the states from which the run worked, so an edit made during it is not missed."""
     # Alerts depend on the date until the last month's grace period is over.
     grace = timedelta(days=32 + workspace.settings.thresholds.audit_grace_days)
     only_on = day.isoformat() if last_month and day <= last_month + grace else None
-    mark = {"inputs": state, "outputs": _outputs_state(workspace), "only_on": only_on}
-    write_atomically(workspace.private / "published.json", json.dumps(mark))
+    mark = {"inputs": inputs + suites, "outputs": _outputs_state(workspace), "only_on": only_on}
+    write_atomically(workspace.published_mark, json.dumps(mark))
 
 
 def is_current(workspace: Workspace) -> bool:
@@ -48,11 +51,16 @@ def is_current(workspace: Workspace) -> bool:
 
     Never with a database or a URL among the sources: only fetching tells whether it changed.
     """
-    path = workspace.private / "published.json"
+    path = workspace.published_mark
     if not (path.exists() and report_path(workspace).exists()) or any(
         options.is_remote for options in all_options(workspace)
     ):
         return False
-    mark = json.loads(path.read_bytes())
-    same = mark["inputs"] == inputs_state(workspace) and mark["outputs"] == _outputs_state(workspace)
+    try:
+        mark = json.loads(path.read_bytes())
+    except ValueError:
+        return False
+    same = mark["inputs"] == inputs_state(workspace) + suites_state(workspace) and mark["outputs"] == _outputs_state(
+        workspace
+    )
     return same and mark["only_on"] in (None, today(workspace).isoformat())

@@ -1,9 +1,16 @@
-"""Keeps the traffic's counts between runs, so that a run counts only the conversations that changed."""
+"""Keeps the traffic's counts between runs, so that a run counts only the conversations that changed.
+
+The dbt sources `recount.*` hold the last counts, and every row of the changed and the sampled conversations twice: with
+`sign` -1 as they were counted, and with `sign` 1 as they are now. A full count starts from no counts and has only 1.
+"""
 
 from dataclasses import dataclass
-from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
 
 from failcost.history.catalog import Catalog
+from failcost.history.store import LandedFiles
+from failcost.history.views import of_file
 from failcost.inputs.formats.parquet import read_parquet
 from failcost.text.sql import literal
 from failcost.workspace.warehouse import Connection
@@ -11,77 +18,99 @@ from failcost.workspace.warehouse import Connection
 LOG_COLUMNS = {
     "conversations": "conversation_id, started_at, intent",
     "messages": "conversation_id, sent_at, intent, surface",
-    "flags": "conversation_id, surface",
-    "handoffs": "conversation_id, source_file",
+    "flags": "conversation_id, surface, flagged",
+    "handoffs": "conversation_id, created_at, handed_off, ticket_id, updated_at, source_file, arrived_in_run",
 }
-_CELLS, _FILES = "traffic_cells", "counted_files"
+CELL_COLUMNS = (
+    "month date, started_on date, intent varchar, surfaces varchar, handoff_file varchar, conversations bigint"
+)
+_FILE_COLUMNS = "log varchar, path varchar, source varchar, arrived_in_run bigint, rows bigint, rules varchar"
 
-File = tuple[str, str, str, int]  # log, landed file, source, rows
+
+class LogFile(NamedTuple):
+    log: str
+    path: str
+    source: str
+    arrived_in_run: int
+    rows: int
+
+
+def log_files(files: LandedFiles, catalog: Catalog) -> set[LogFile]:
+    return {
+        LogFile(log, str(files.path(piece)), history.source_of(piece), history.arrival(piece)[0], piece.rows)
+        for log in LOG_COLUMNS
+        for history in [catalog.history(log)]
+        for piece in history.in_force
+    }
+
+
+def _rows(log: str, files: set[LogFile]) -> str:
+    own = sorted(file for file in files if file.log == log)
+    if not own:
+        return f"select {LOG_COLUMNS[log]} from raw.{log} where false"
+    source, run = of_file([literal(f.source) for f in own]), of_file([f"{f.arrived_in_run}::bigint" for f in own])
+    rows = f"select *, {source} as source_file, {run} as arrived_in_run from {read_parquet(Path(f.path) for f in own)}"
+    return f"select {LOG_COLUMNS[log]} from ({rows})"
 
 
 @dataclass(frozen=True)
 class Recount:
     connection: Connection
-    catalog: Catalog
-    rules: str  # counts made under other models or another time zone are of no use
+    rules: str  # counts made under another time zone or other surfaces are of no use
 
-    @cached_property
-    def _now(self) -> set[File]:
-        return {(log, e.file, e.source, e.rows) for log in LOG_COLUMNS for e in self.catalog.inputs[log] if e.rows}
-
-    def _kept_table(self, name: str) -> str | None:
-        file = self.catalog.history.get(name)
-        return read_parquet([self.catalog.path(file)]) if file and self.catalog.path(file).exists() else None
-
-    @cached_property
-    def _counted(self) -> set[File]:
+    def _counted(self) -> set[LogFile]:
         """The files behind the kept counts, or none if those counts cannot be brought up to date."""
-        if not (self._kept_table(_CELLS) and (files := self._kept_table(_FILES))):
-            return set()
-        query = f"select log, file, source, rows from {files} where rules = {literal(self.rules)}"
-        counted = set(self.connection.execute(query).fetchall())
-        return counted if all(self.catalog.path(file).exists() for _, file, _, _ in counted) else set()
+        rows = self.connection.execute(
+            "select * exclude (rules) from build.counted_files where rules = ?", [self.rules]
+        )
+        counted = {LogFile(*row) for row in rows.fetchall()}
+        return counted if all(Path(file.path).exists() for file in counted) else set()
 
-    def _rows(self, log: str, files: set[File]) -> str:
-        own = sorted((file, source) for name, file, source, _ in files if name == log)
-        if not own:
-            return f"select {LOG_COLUMNS[log]} from raw.{log} where false"
-        source = f"[{', '.join(literal(source) for _, source in own)}][file_index::bigint + 1] as source_file"
-        rows = read_parquet(self.catalog.path(file) for file, _ in own)
-        return f"select {LOG_COLUMNS[log].replace('source_file', source)} from {rows}"
-
-    def prepare(self) -> bool:
-        """Make the schemas that the models read under `recount`. False when counting everything is quicker.
-
-        Both hold every row of the changed and the sampled conversations: as they were counted, and as they are now.
-        """
-        same, changed = self._counted & self._now, self._counted ^ self._now
-        if sum(file[-1] for file in changed) >= sum(file[-1] for file in same) / 2:
-            return False
-        named = [f"({self._rows(log, changed)})" for log in LOG_COLUMNS] + ["raw.audit", "raw.coding", "raw.draws"]
+    def prepare(self, now: set[LogFile], sampled: list[str], *, from_nothing: bool) -> int:
+        """Make the sources. `sampled` are tables of ids. Returns how many rows of the logs have to be counted."""
+        self.connection.execute(f"""
+            create schema if not exists recount;
+            create table if not exists build.counted_files ({_FILE_COLUMNS});
+            create table if not exists build.counted_cells ({CELL_COLUMNS})
+        """)
+        counted = set() if from_nothing else self._counted()
+        same, changed = counted & now, counted ^ now
+        is_full = sum(file.rows for file in changed) >= sum(file.rows for file in same) / 2
+        if is_full:
+            counted, same, changed = set(), set(), now
+        named = [f"({_rows(log, changed)})" for log in LOG_COLUMNS] + sampled
         # Hashes join faster than ids. A conversation that comes along by collision is taken out and put back.
         wanted = " union all ".join(f"select hash(conversation_id) from {rows}" for rows in named)
         unchanged = " union all by name ".join(
-            f"select '{log}' as log, * from ({self._rows(log, same)})" for log in LOG_COLUMNS
+            f"select '{log}' as log, * from ({_rows(log, same)})" for log in LOG_COLUMNS
         )
+        listed = ", ".join(f"({', '.join(map(literal, map(str, [*file, self.rules])))})" for file in sorted(now))
         statements = [
-            "create schema recount_before; create schema recount_after",
-            f"create table recount_before.unchanged as from ({unchanged}) where hash(conversation_id) in ({wanted})",
-            f"create view recount_before.{_CELLS} as from {self._kept_table(_CELLS)}",
+            f"create or replace table build.unchanged_rows as from ({unchanged}) "
+            + ("where false" if is_full else f"where hash(conversation_id) in ({wanted})"),
+            f"create or replace table recount.traffic_cells as from build.counted_cells where {not is_full}",
+            f"create or replace table build.counting_files ({_FILE_COLUMNS})",
+            *[f"insert into build.counting_files values {listed}"] * bool(now),
         ]
-        for schema, files in (("recount_before", self._counted - same), ("recount_after", self._now - same)):
-            statements += [
-                f"create view {schema}.{log} as {self._rows(log, files)} "
-                f"union all select {columns} from recount_before.unchanged where log = '{log}'"
-                for log, columns in LOG_COLUMNS.items()
-            ]
+        for log, columns in LOG_COLUMNS.items():
+            for side, files in (("before", counted - same), ("after", now - same)):
+                statements.append(
+                    f"create or replace view build.{log}_{side} as {_rows(log, files)} "
+                    f"union all select {columns} from build.unchanged_rows where log = '{log}'"
+                )
+            statements.append(
+                f"create or replace view recount.{log} as "
+                f"select *, -1 as sign from build.{log}_before union all select *, 1 from build.{log}_after"
+            )
         self.connection.execute("; ".join(["begin", *statements, "commit"]))
-        return True
+        return sum(file.rows for file in changed)
 
     def keep(self) -> None:
-        """The catalog commits the new counts together with the files that they count."""
-        values = ", ".join(f"({', '.join(map(literal, file[:3]))}, {file[3]})" for file in sorted(self._now))
-        if values:
-            files = f"select *, {literal(self.rules)} as rules from (values {values}) as each(log, file, source, rows)"
-            for name, query in ((_CELLS, "from int_traffic_cells"), (_FILES, files)):
-                self.catalog.history[name] = self.catalog.store(self.connection, "counts", query)[0]
+        """Call it once int_traffic_cells is built. The sources then need none of the files that went."""
+        statements = [
+            "create or replace table build.counted_files as from build.counting_files",
+            "create or replace table build.counted_cells as from int_traffic_cells",
+            "create or replace table recount.traffic_cells as from int_traffic_cells",
+            *(f"create or replace view build.{log}_before as from build.{log}_after" for log in LOG_COLUMNS),
+        ]
+        self.connection.execute("; ".join(["begin", *statements, "commit"]))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
+from failcost.history.catalog import Catalog
 from failcost.sampling.records import Draw
 from failcost.sampling.selection import Request, choose
 from failcost.sampling.transcripts import transcripts
@@ -29,10 +30,12 @@ def _on_a_sheet(connection: Connection, workspace: Workspace, arm: str) -> set[s
     return {each for each, file, is_read in rows.fetchall() if is_read or (workspace.root / file).exists()}
 
 
-def _free_path(folder: Path, month: str, suffix: str) -> Path:
-    """A filled sheet is never touched, so an extension gets a file of its own."""
+def _free_path(workspace: Workspace, arm: str, month: str, suffix: str) -> Path:
+    """Under a name that any sheet has had, a new one would be taken for an edit that lost that sheet's reads."""
+    history, folder = Catalog.model_validate_json(workspace.catalog.read_bytes()).history(arm), workspace.inputs / arm
+    taken = {Path(version.source).stem for version in history.versions.values()} | {p.stem for p in folder.glob("*")}
     stems = (month if number == 1 else f"{month}-{number}" for number in count(1))
-    return folder / f"{next(stem for stem in stems if not any(folder.glob(f'{stem}.*')))}.{suffix}"
+    return folder / f"{next(stem for stem in stems if stem not in taken)}.{suffix}"
 
 
 def draw_sample(workspace: Workspace, request: Request, sheet_format: str) -> Drawn:
@@ -55,8 +58,11 @@ def draw_sample(workspace: Workspace, request: Request, sheet_format: str) -> Dr
         columns += ["reviewer", "notes", *["transcript"] * bool(said)]
         rows = [{"conversation_id": each, "intent": intents[each], "transcript": said.get(each, "")} for each in new]
         staged = workspace.build / f"worksheet.{sheet_format}"
+        staged.unlink(missing_ok=True)
         WRITERS[sheet_format](staged, columns, rows, [mode for (mode,) in modes])
-        path = _free_path(workspace.inputs / request.arm, draw.month, sheet_format)
+        path = _free_path(workspace, request.arm, draw.month, sheet_format)
         path.parent.mkdir(parents=True, exist_ok=True)
+        if said:
+            staged.chmod(0o600)
         commit_file(staged, path)
     return Drawn(draw, path, len(new), len(set(intents.values())))

@@ -28,3 +28,10 @@ def folder(workspace: Workspace) -> Path:
 
 def recorded_draws(workspace: Workspace) -> list[Draw]:
     return [Draw(**json.loads(path.read_bytes())) for path in sorted(folder(workspace).glob("*.json"))]
+
+
+def erase_month(workspace: Workspace, month: str) -> None:
+    """For `forget`. `month` is YYYY-MM."""
+    for path in folder(workspace).glob("*.json"):
+        if path.stem.endswith(f"-{month}"):
+            path.unlink()

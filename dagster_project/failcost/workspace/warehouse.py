@@ -1,5 +1,7 @@
 """DuckDB connections, and the private database in which a run builds."""
 
+import shutil
+import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,11 +26,18 @@ def connect(path: Path | str = ":memory:", *, read_only: bool = False) -> Connec
 
 
 class Warehouse:
-    """Raw views, dbt's models and the Python assets' tables, until they are published."""
+    """Raw views, dbt's models and the Python assets' tables, kept from run to run."""
 
     def __init__(self, path: Path, memory_limit_gb: float | None = None) -> None:
-        self.path = path
-        self.connection = connect(path)
+        self.path = self._home = path
+        self._working: tempfile.TemporaryDirectory[str] | None = None
+        # DuckDB and dbt read a path with ? or # as a URL, so the work is done on a copy with a plainer one.
+        if {"?", "#"} & set(str(path)):
+            self._working = tempfile.TemporaryDirectory()
+            self.path = Path(self._working.name, path.name)
+            if path.exists():
+                shutil.copyfile(path, self.path)
+        self.connection = connect(self.path)
         self.connection.execute(f"set temp_directory = {literal(path.with_name('spill'))}")
         if memory_limit_gb:
             self.connection.execute(f"set memory_limit = '{memory_limit_gb}GB'")
@@ -47,3 +56,6 @@ class Warehouse:
 
     def close(self) -> None:
         self.connection.close()
+        if self._working:
+            Path(shutil.move(self.path, self._home.with_suffix(".partial"))).replace(self._home)
+            self._working.cleanup()

@@ -13,6 +13,17 @@ sources:
       - name: costs
       - name: adjustments
       - name: draws
+  - name: recount
+    schema: recount
+    description: >
+      What has to be counted since the last count. Each log has every row of the changed and the sampled conversations:
+      with `sign` -1 as they were counted, and with `sign` 1 as they are now. A full count has only 1, and no cells.
+    tables:
+      - {name: traffic_cells, description: The rows of int_traffic_cells at the last count.}
+      - name: conversations
+      - name: messages
+      - name: flags
+      - name: handoffs
 
 models:
   - name: stg_conversations
@@ -22,10 +33,10 @@ models:
     description: One row per message, without its text, with the built-in surface that it tripped.
     config: {tags: [traffic]}
   - name: stg_flags
-    description: One row per nomination. A conversation and surface may repeat.
+    description: One row per time that a surface looked, whether or not it fired. A conversation and surface may repeat.
     config: {tags: [traffic]}
   - name: stg_handoffs
-    description: One row per ticket. A conversation may repeat.
+    description: One row per version of a ticket, handed off or not. A conversation may repeat.
     config: {tags: [traffic]}
   - name: stg_audit
     description: One row per audit sheet row, read or not.

@@ -1,4 +1,6 @@
 select
     arm,
+    month,
+    population,
     conversation_id
 from {{ source('raw', 'draws') }}

@@ -1,5 +1,5 @@
 select
     conversation_id,
-    surface
+    surface,
+    flagged
 from {{ source('raw', 'flags') }}
-where flagged

@@ -1,5 +1,9 @@
 select
     conversation_id,
-    source_file
+    created_at,
+    handed_off,
+    ticket_id,
+    updated_at,
+    source_file,
+    arrived_in_run
 from {{ source('raw', 'handoffs') }}
-where handed_off

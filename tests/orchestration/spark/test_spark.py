@@ -11,10 +11,9 @@ import pandas as pd
 import pytest
 from pyarrow.parquet import read_metadata
 
-from failcost.history.catalog import Catalog
 from failcost.publish.tables import TABLES
-from failcost.workspace.folder import Workspace
 from tests.benchmarks.traffic import forget_runs, write_months
+from tests.landing import stored_catalog
 from tests.support import REPOSITORY, cli
 
 CLUSTER = "local-cluster[2,1,1024]"
@@ -70,7 +69,8 @@ def test_executors_land_large_parquet_logs_as_the_common_reader_does(space):
     odd.assign(conversation_id=[" 12 ", "56.0"]).to_parquet(logs / "untidy.parquet")
 
     def landed():
-        files = Catalog.load(Workspace.open(space.root)).landed_files("conversations")
+        history = stored_catalog(space.root).history("conversations")
+        files = [(space.root / ".failcost/landed" / piece.file, history.source_of(piece)) for piece in history.in_force]
         digest = "select count(*), sum(hash(conversation_id, started_at, intent)) from read_parquet(?)"
         rows = {source: duckdb.execute(digest, [str(path)]).fetchall() for path, source in files}
         by_spark = {Path(source).stem for path, source in files if "parquet-mr" in read_metadata(path).created_by}

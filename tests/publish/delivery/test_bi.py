@@ -27,7 +27,9 @@ COMMENTED = "from duckdb_columns() where not internal and comment != ''"
 
 def test_every_table_and_column_has_a_comment(demo):
     assert set(demo.query("from duckdb_tables() where comment != ''")["table_name"]) == set(TABLES)
-    assert len(demo.query(COMMENTED)) == len(demo.query("from duckdb_columns() where not internal"))
+    assert len(demo.query(COMMENTED)) == len(
+        demo.query("from duckdb_columns() where not internal and schema_name = 'main'")
+    )
 
 
 def test_the_ten_documented_queries_find_rows(demo):
@@ -36,15 +38,17 @@ def test_the_ten_documented_queries_find_rows(demo):
     assert results[0]["mode"].tolist() == ["expired_promo", "wrong_size_advice", "re_asks", "preamble"]
 
 
-def test_a_connected_reader_does_not_block_a_run(published):
-    Months().add("2026-01", 31).write(published)
+def test_a_connected_reader_does_not_block_a_run(space):
+    months = Months().add("2026-01", 31)
+    published = months.write(space).run()
+    months.add("2026-02", 28).write(space)
     command = [sys.executable, "-c", HOLD_OPEN, published.root / "failcost.duckdb"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as reader:
         print(file=reader.stdin, flush=True)
-        assert reader.stdout.readline() == "5\n"
+        assert reader.stdout.readline() == "1\n"
         published.run()
-        assert reader.communicate("\n")[0] == "5\n"
-    assert published.row("monthly_summary").conversations == 31
+        assert reader.communicate("\n")[0] == "1\n"
+    assert published.row("monthly_summary", month="2026-02").conversations == 28
 
 
 @pytest.mark.services

@@ -62,7 +62,7 @@ def test_a_failed_run_is_sent_once_for_each_cause(space, hook):
     space.configure("not toml")
     assert cli("run", space.root).exit_code == 1
     bad_cell, bad_settings = (message["message"] for message in hook.received)
-    assert "inputs/audit.csv, row 2, column verdict" in bad_cell
+    assert "inputs/audit.csv, row 2 cannot be used" in bad_cell
     assert "failcost.toml" in bad_settings
 
 

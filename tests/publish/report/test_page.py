@@ -133,9 +133,9 @@ def test_a_deleted_report_is_written_again_and_a_failed_one_changes_nothing(edge
 def test_validation_results_are_browsable(edges):
     assert cli("validations", edges.root).exit_code == 0
     html = (edges.root / "validations.html").read_text(encoding="utf-8")
-    missing = words(html, "audit_missing")
+    missing = words(html, "audit_missing-monthly_summary-0")
     assert "not met" in missing
     assert "expect_column_values_to_be_between" in missing
     assert "7 checked, 2 unexpected" in missing
     assert "July 2024" in missing
-    assert "not met" not in words(html, "cost_unsourced")
+    assert "not met" not in words(html, "cost_unsourced-cost_ranking-1")

@@ -1,1 +1,1 @@
-"""The Dagster assets, in the order of the data flow: raw, dbt, estimates, alerts, publication."""
+"""The steps, in the order of the data flow: raw, recount, dbt, estimates, routing, alerts, publication."""

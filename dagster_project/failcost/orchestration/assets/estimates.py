@@ -1,62 +1,58 @@
-"""The Python assets: rates and recall, then the lists, trends and the plan."""
+"""The estimates: rates and recall, then the lists, the trends and the plan.
 
-import dagster as dg
+They are one step because every table comes from the same fit to the marts.
+"""
+
+from collections.abc import Callable
+
+import pandas as pd
 
 from failcost.estimates import lists, plan, rates, recall, trends
-from failcost.orchestration.assets.build import STUDY_MARTS, BuildParam, Results
-from failcost.publish.tables import TABLES
+from failcost.estimates.estimates import Estimates
+from failcost.estimates.study import Study
+from failcost.orchestration.steps import Asset, Results, Step, StepRun, published_table
+
+STUDY_MARTS = ("traffic_counts", "pool_counts", "reads", "read_modes", "mode_months")
+_KINDS = ("pandas", "scipy")
+
+# Each table's group, its function, and the tables that the function takes after the estimates.
+_TABLES: dict[str, tuple[str, Callable[..., pd.DataFrame], list[str]]] = {
+    "audit_checks": ("estimates", rates.audit_checks, []),
+    "design_weights": ("estimates", rates.design_weights, []),
+    "monthly_summary": ("estimates", rates.monthly_summary, []),
+    "mode_projection": ("estimates", rates.mode_projection, []),
+    "mode_rates": ("estimates", rates.mode_rates, []),
+    "surface_recall": ("estimates", recall.surface_recall, ["surface_counts"]),
+    "mode_recall": ("estimates", recall.mode_recall, ["surface_recall"]),
+    "cost_ranking": ("decisions", lists.cost_ranking, ["mode_rates"]),
+    "ordinal_list": ("decisions", lists.ordinal_list, []),
+    "constraint_list": ("decisions", lists.constraint_list, []),
+    "quarter_ranking": ("decisions", trends.quarter_ranking, []),
+    "mode_trends": ("decisions", trends.mode_trends, ["surface_counts"]),
+    "fix_checks": ("decisions", trends.fix_checks, ["surface_counts"]),
+    "reading_plan": ("decisions", plan.reading_plan, []),
+}
+_UNPUBLISHED = {"audit_checks": "Whether each audit could be random."}
 
 
-def table_spec(name: str, *deps: str) -> dg.AssetSpec:
-    return dg.AssetSpec(name, deps=deps, description=TABLES[name].comment, kinds={"pandas", "scipy"})
+def _estimate(run: StepRun) -> Results:
+    run.say("Estimating rates and costs")
+    estimates = Estimates(
+        Study(**{name: run.read(name) for name in STUDY_MARTS}, settings=run.build.workspace.settings)
+    )
+    for name in run.wanted:
+        _, table, others = _TABLES[name]
+        yield run.write(name, table(estimates, *map(run.read, others)))
 
 
-@dg.multi_asset(
-    specs=[
-        dg.AssetSpec(
-            "audit_checks", deps=["traffic_counts", "reads"], description="Whether each audit could be random."
-        ),
-        table_spec("design_weights", "pool_counts", "reads"),
-        table_spec("monthly_summary", "audit_checks", *STUDY_MARTS),
-        table_spec("mode_projection", "audit_checks", "design_weights", *STUDY_MARTS),
-        table_spec("mode_rates", "mode_projection"),
-        table_spec("surface_recall", "audit_checks", "surface_counts"),
-        table_spec("mode_recall", "surface_recall", "read_modes"),
-    ],
-    group_name="estimates",
+def _asset(name: str, group: str, parents: list[str]) -> Asset:
+    if name in _UNPUBLISHED:
+        return Asset(name, parents, _UNPUBLISHED[name], group, _KINDS)
+    return published_table(name, parents, group, _KINDS)
+
+
+STEP = Step(
+    "estimates",
+    [_asset(name, group, [*STUDY_MARTS, *others]) for name, (group, _, others) in _TABLES.items()],
+    _estimate,
 )
-def rates_and_recall(build: BuildParam) -> Results:
-    build.options.say("Estimating rates and costs")
-    estimates = build.estimates
-    yield build.write("audit_checks", rates.audit_checks(estimates))
-    yield build.write("design_weights", rates.design_weights(estimates))
-    yield build.write("monthly_summary", rates.monthly_summary(estimates))
-    yield build.write("mode_projection", rates.mode_projection(estimates))
-    yield build.write("mode_rates", rates.mode_rates(estimates))
-    surfaces = recall.surface_recall(estimates, build.warehouse.read("surface_counts"))
-    yield build.write("surface_recall", surfaces)
-    yield build.write("mode_recall", recall.mode_recall(estimates, surfaces))
-
-
-@dg.multi_asset(
-    specs=[
-        *(
-            table_spec(name, "mode_rates", "mode_months")
-            for name in ("cost_ranking", "ordinal_list", "constraint_list")
-        ),
-        table_spec("quarter_ranking", "cost_ranking"),
-        table_spec("mode_trends", "mode_rates", "surface_counts"),
-        table_spec("fix_checks", "mode_rates", "surface_counts"),
-        table_spec("reading_plan", "cost_ranking", "constraint_list"),
-    ],
-    group_name="decisions",
-)
-def decisions(build: BuildParam) -> Results:
-    estimates, surface_counts = build.estimates, build.warehouse.read("surface_counts")
-    yield build.write("cost_ranking", lists.cost_ranking(estimates, build.warehouse.read("mode_rates")))
-    yield build.write("ordinal_list", lists.ordinal_list(estimates))
-    yield build.write("constraint_list", lists.constraint_list(estimates))
-    yield build.write("quarter_ranking", trends.quarter_ranking(estimates))
-    yield build.write("mode_trends", trends.mode_trends(estimates, surface_counts))
-    yield build.write("fix_checks", trends.fix_checks(estimates, surface_counts))
-    yield build.write("reading_plan", plan.reading_plan(estimates))

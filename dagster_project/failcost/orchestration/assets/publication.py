@@ -1,69 +1,121 @@
 """The last assets. Everything that users see changes in `publication`, by rename, or not at all."""
 
+import shutil
 from contextlib import suppress
+from pathlib import Path
 
 import dagster as dg
 
 from failcost.errors import FailcostError
+from failcost.history.catalog import Catalog
+from failcost.history.opening import ORIGIN_TABLE
+from failcost.history.updating import NO_TRAFFIC, has_traffic
 from failcost.orchestration import freshness
-from failcost.orchestration.assets.build import BuildParam, Results
+from failcost.orchestration.assets.restatements import publication_time
+from failcost.orchestration.draft import Draft
+from failcost.orchestration.steps import Asset, Built, Check, Checked, Results, Step, StepRun
 from failcost.publish.database import stage_database
 from failcost.publish.delivery.outbox import ROUTES, deliver
 from failcost.publish.report.page import render_report
 from failcost.publish.tables import TABLES
+from failcost.sampling.records import erase_month
+from failcost.text.formatting import plural
+from failcost.text.sql import literal
 from failcost.workspace.folder import commit_file
 from failcost.workspace.published import report_path, staged, validations_path
 
 _DELIVERED = "delivered"
 
 
-@dg.asset(deps=[*TABLES, "mode_months"], group_name="publication", kinds={"html"})
-def report(build: BuildParam) -> dg.MaterializeResult[None]:
-    """report.html, for people who did not read the traces."""
-    connection = build.warehouse.connection
-    descriptions = connection.execute("select distinct mode, description from mode_months").fetchall()
-    page = render_report(connection, build.started_at, dict(descriptions))
-    size = staged(build.workspace, report_path).write_bytes(page.encode())
-    return dg.MaterializeResult(metadata={"path": dg.MetadataValue.path(report_path(build.workspace)), "bytes": size})
+def _report(run: StepRun) -> Results:
+    workspace = run.build.workspace
+    descriptions = run.connection.execute("select distinct mode, description from mode_months").fetchall()
+    page = render_report(run.connection, publication_time(run), dict(descriptions))
+    size = staged(workspace, report_path).write_bytes(page.encode())
+    yield Built("report", {"path": dg.MetadataValue.path(report_path(workspace)), "bytes": size})
 
 
-@dg.asset(deps=[*TABLES, report], group_name="publication", kinds={"duckdb"})
-def publication(build: BuildParam) -> dg.MaterializeResult[None]:
-    """failcost.duckdb, for BI tools, committed together with the report."""
-    workspace, connection = build.workspace, build.warehouse.connection
+def _stage(run: StepRun, catalog: Catalog) -> dict[Path, Path]:
+    """Each file that is about to be published, by its target. All are written before any takes its place."""
+    workspace, database = run.build.workspace, run.build.warehouse.path.with_name("staged.duckdb")
     for path in (workspace.publication, report_path(workspace)):
         if path.is_dir():
             raise FailcostError(f"{path} is a folder. Move it away.")
-    database = workspace.build / workspace.publication.name
-    stage_database(connection, TABLES.values(), database, build.started_at)
-    last_month = connection.execute("select max(month) from traffic_counts").fetchall()[0][0]
-    # The catalog goes first: if the run dies after it, the next one publishes the same rows.
-    build.catalog.commit()
-    commit_file(database, workspace.publication)
+    for leftover in database.parent.glob("staged.*"):
+        leftover.unlink()
+    origin = f"select {literal(catalog.workspace_id)} as workspace_id, {catalog.this_run} as run"
+    stage_database(run.connection, TABLES.values(), database, publication_time(run), {ORIGIN_TABLE: origin})
+    files = {workspace.publication: Path(shutil.move(database, workspace.build / database.name))}
     for output in (report_path, validations_path):
-        commit_file(staged(workspace, output), output(workspace))
-    with suppress(OSError):  # it is published, and without these marks the next run only does it again
-        freshness.mark_published(workspace, build.inputs_state, build.today, last_month)
-        workspace.build_published.touch()
-    build.options.say(f"Published {workspace.publication.name} and {report_path(workspace).name}")
-    return dg.MaterializeResult(metadata={"path": dg.MetadataValue.path(workspace.publication)})
+        source = staged(workspace, output)
+        files[output(workspace)] = shutil.copyfile(source, source.with_stem("staged"))
+    return files
 
 
-@dg.multi_asset(
-    specs=[
-        dg.AssetSpec("postgres_mirror", deps=[publication], description="The tables in PostgreSQL, if one is set."),
-        dg.AssetSpec("notifications", deps=[publication], description="New alerts, sent to any targets that are set."),
-    ],
-    check_specs=[dg.AssetCheckSpec(_DELIVERED, asset=name, description="Nothing is still owed.") for name in ROUTES],
-    group_name="publication",
+def _mark(run: StepRun, draft: Draft) -> None:
+    """Without these marks the next run only does its work again."""
+    workspace, states = run.build.workspace, set(draft.inputs_states.values())
+    last_month = run.connection.execute("select max(month) from traffic_counts").fetchall()[0][0]
+    assert draft.alerts_of
+    freshness.mark_published(workspace, states.pop() if len(states) == 1 else "", *draft.alerts_of, last_month)
+    draft.save(run.connection)
+    run.build.mark_basis()
+    workspace.build_published.touch()
+
+
+def _publish(run: StepRun) -> Results:
+    build, workspace = run.build, run.build.workspace
+    run.require(build.settings_digest)
+    draft = Draft.load(run.connection)
+    assert draft, "every input has been landed"
+    catalog = draft.whole
+    if not has_traffic(catalog):
+        raise FailcostError(NO_TRAFFIC)
+    files, forgotten = _stage(run, catalog), [action for action in catalog.pending_actions if action.forgot]
+    # The catalog goes first: if the run dies after it, the next one publishes the same rows.
+    catalog.commit(workspace)
+    # A client that died while writing leaves a log, which DuckDB would replay into the new file.
+    Path(f"{workspace.publication}.wal").unlink(missing_ok=True)
+    for target, file in files.items():
+        commit_file(file, target)
+    with suppress(OSError):
+        _mark(run, draft.model_copy(update={"catalog": catalog, "tables": {}}))
+    for action in forgotten:
+        erase_month(workspace, str(action.forgot))
+        build.is_discarded = True  # its tables and free blocks still have the ids
+        run.say(f"Forgot {plural(sum(action.erased_rows.values()), 'row')} of {action.forgot}")
+    run.say(f"Published {workspace.publication.name} and {report_path(workspace).name}")
+    yield Built("publication", {"path": dg.MetadataValue.path(workspace.publication), "run": catalog.run})
+
+
+def _deliver(run: StepRun) -> Results:
+    for name, problems in deliver(run.build.workspace, run.say, list(run.wanted)).items():
+        yield Built(name)
+        measured, warning = {"deliveries owed": len(problems)}, dg.AssetCheckSeverity.WARN
+        yield Checked(name, _DELIVERED, not problems, measured, " ".join(problems) or None, warning)
+
+
+_REPORT = Asset(
+    "report", [*TABLES, "mode_months"], "report.html, for people who did not read the traces.", "publication", ["html"]
 )
-def deliveries(build: BuildParam) -> Results:
-    for name, problems in deliver(build.workspace, build.options.say).items():
-        yield dg.MaterializeResult(asset_key=name)
-        yield dg.AssetCheckResult(
-            passed=not problems,
-            asset_key=name,
-            check_name=_DELIVERED,
-            severity=dg.AssetCheckSeverity.WARN,
-            description=" ".join(problems) or None,
-        )
+_PUBLICATION = Asset(
+    "publication",
+    [*TABLES, "report"],
+    "failcost.duckdb, for BI tools, committed together with the report.",
+    "publication",
+    ["duckdb"],
+)
+STEPS = [
+    Step("report", [_REPORT], _report),
+    Step("publication", [_PUBLICATION], _publish),
+    Step(
+        "deliveries",
+        [
+            Asset("postgres_mirror", ["publication"], "The tables in PostgreSQL, if one is set.", "publication"),
+            Asset("notifications", ["publication"], "New alerts, sent to any targets that are set.", "publication"),
+        ],
+        _deliver,
+        [Check(name, _DELIVERED, "Nothing is still owed.") for name in ROUTES],
+        uses_warehouse=False,
+    ),
+]

@@ -1,8 +1,6 @@
 """The routing study, as one step: its tables share the search and the resamples."""
 
-import dagster as dg
-
-from failcost.orchestration.assets.build import BuildParam, Results
+from failcost.orchestration.steps import Results, Step, StepRun, published_table
 from failcost.routing.tables import ROUTING_TABLES
 from failcost.settings import Settings
 from failcost.text.sql import identifier
@@ -30,20 +28,19 @@ def write_routing_tables(warehouse: Warehouse, settings: Settings) -> dict[str, 
     return rows
 
 
-@dg.multi_asset(
-    specs=[
-        dg.AssetSpec(
-            table.name,
-            deps=[*_STAGED, _EXAMPLES] if table.name == "routing_similar_intents" else _STAGED,
-            description=table.comment,
-            kinds={"numpy", "scipy"},
-        )
-        for table in ROUTING_TABLES
-    ],
-    group_name="routing",
+def _study(run: StepRun) -> Results:
+    if set(run.wanted) - run.current:
+        # The tables share one search, so building one builds them all.
+        run.build.stamps.withdraw(table.name for table in ROUTING_TABLES)
+        if run.build.warehouse.count("stg_routing_predictions"):
+            run.say("Scoring each router at each price")
+        write_routing_tables(run.build.warehouse, run.build.workspace.settings)
+        run.wanted = {asset.name: asset for asset in run.step.assets}
+    yield from map(run.described, run.wanted)
+
+
+STEP = Step(
+    "routing_study",
+    [published_table(table.name, [*_STAGED, _EXAMPLES], "routing", ["numpy", "scipy"]) for table in ROUTING_TABLES],
+    _study,
 )
-def routing_study(build: BuildParam) -> Results:
-    if build.warehouse.count("stg_routing_predictions"):
-        build.options.say("Scoring each router at each price")
-    for table, rows in write_routing_tables(build.warehouse, build.workspace.settings).items():
-        yield dg.MaterializeResult(asset_key=table, metadata={"dagster/row_count": rows})

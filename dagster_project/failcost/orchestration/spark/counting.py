@@ -1,7 +1,6 @@
 """Runs the traffic-sized dbt models on Spark. The executors read the landed Parquet where it lies."""
 
 import re
-import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -9,7 +8,6 @@ import pyarrow.parquet
 from pyspark.sql import SparkSession
 
 from failcost.orchestration.dbt_project import DbtProject
-from failcost.orchestration.spark.driver import COUNTED, SAMPLED_IDS
 
 
 def exact_location(path: Path) -> str:
@@ -29,29 +27,28 @@ def _text(value: str) -> str:
 
 def count_traffic(
     session: SparkSession,
-    logs: Mapping[str, Sequence[tuple[str, str]]],
-    sampled: str,
+    logs: Mapping[str, Sequence[tuple[str, str, int]]],
+    small: Mapping[str, str],
     project: str,
-    warehouse: str,
     variables: Mapping[str, object],
-) -> dict[str, float]:
-    session.sql("create schema raw")
-    session.sql("create schema main")
-    session.sql(f"create view main.{SAMPLED_IDS} as select * from {_parquet([Path(sampled)])}")
+    models: Sequence[str],
+) -> None:
+    """Counts everything. `logs` has each file with its source and the run in which it arrived."""
+    for schema in ("raw", "recount", "main"):
+        session.sql(f"create schema {schema}")
+    for name, file in small.items():
+        session.sql(f"create view {name} as select * from {_parquet([Path(file)])}")
     for log, files in logs.items():
-        sources = ", ".join(f"'{Path(file).name}', {_text(source)}" for file, source in files)
-        rows = _parquet([Path(file) for file, _ in files])
-        session.sql(
-            f"create view raw.{log} as select *, map({sources})[_metadata.file_name] as source_file from {rows}"
+        sources = ", ".join(f"'{Path(file).name}', {_text(source)}" for file, source, _ in files)
+        runs = ", ".join(f"'{Path(file).name}', {run}" for file, _, run in files)
+        origin = (
+            f"map({sources})[_metadata.file_name] as source_file, map({runs})[_metadata.file_name] as arrived_in_run"
         )
+        session.sql(f"create view raw.{log} as select *, {origin} from {_parquet([Path(f) for f, _, _ in files])}")
+        session.sql(f"create view recount.{log} as select *, 1 as sign from raw.{log}")
 
-    results = DbtProject(Path(project), Path(warehouse)).run_on("spark", ["run", "--select", "tag:traffic"], variables)
-    for result in results:
+    for result in DbtProject(Path(project)).run_on("spark", ["run", "--select", "tag:traffic"], variables):
         if str(result.status) == "error":
             raise RuntimeError(f"dbt could not build {result.node.name}: {result.message}")
-    seconds = {}
-    for name in COUNTED:
-        start = time.perf_counter()
+    for name in models:
         pyarrow.parquet.write_table(session.table(f"main.{name}").toArrow(), f"{name}.parquet")
-        seconds[name] = time.perf_counter() - start
-    return seconds

@@ -12,12 +12,11 @@ from pathlib import Path
 from typing import Any
 
 from failcost.errors import FailcostError
-from failcost.history.catalog import Catalog
 from failcost.inputs.formats.parquet import read_parquet
 from failcost.inputs.schemas import CONVERSATIONS
 from failcost.inputs.source import Source
 from failcost.orchestration.dbt_project import DbtProject
-from failcost.orchestration.recount import LOG_COLUMNS
+from failcost.orchestration.recount import LOG_COLUMNS, LogFile
 from failcost.text.sql import literal
 from failcost.workspace.folder import Workspace
 from failcost.workspace.warehouse import Connection
@@ -50,6 +49,7 @@ class Spark:
 
     def _run(self, task: str, **arguments: object) -> Any:
         answer, log = self.folder / f"{task}.json", self.folder / "driver.log"
+        answer.unlink(missing_ok=True)
         conf = {**self.workspace.settings.spark.conf, "spark.master": self.master}
         order = json.dumps({"task": task, "conf": conf, "answer": answer, "arguments": arguments}, default=str)
         with (
@@ -80,32 +80,41 @@ class Spark:
             for source in sources
             if source.schema is CONVERSATIONS
             and str(source.path).endswith(".parquet")
-            and source.options.model_dump(exclude_defaults=True).keys() <= {"path", "sources", "time_zone"}
+            and source.options.model_dump(exclude_defaults=True).keys()
+            <= {"path", "sources", "time_zone", "missing_rows"}
         }
         if sum(Path(path).stat().st_size for path in plain) < _WORTH_A_JOB_BYTES:
             return {}
         zones = {path: source.options.time_zone or settings.time_zone for path, source in plain.items()}
+        shutil.rmtree(self.folder)  # Spark will not write where an earlier job did
         return {plain[path].name: Path(landed) for path, landed in self._run("land", zones=zones).items()}
 
     def count(
-        self, connection: Connection, catalog: Catalog, project: DbtProject, variables: Mapping[str, object]
-    ) -> dict[str, float]:
-        """Build the traffic-sized tables on Spark, bring them into DuckDB, and return the seconds that each took."""
-        sampled = self.folder / f"{SAMPLED_IDS}.parquet"
-        connection.execute(f"copy {SAMPLED_IDS} to {literal(sampled)}")
+        self,
+        connection: Connection,
+        files: set[LogFile],
+        project: DbtProject,
+        variables: Mapping[str, object],
+        models: Sequence[str],
+    ) -> None:
+        """Build traffic-sized models on Spark, and bring their few rows into DuckDB."""
+
+        def copied(name: str, query: str) -> Path:
+            connection.execute(f"copy ({query}) to {literal(path := self.folder / f'{name}.parquet')}")
+            return path
+
         logs = {}
         for log in LOG_COLUMNS:
-            empty = self.folder / f"{log}.parquet"  # tells Spark the columns of an absent log
-            connection.execute(f"copy (select * exclude (source_file) from raw.{log} limit 0) to {literal(empty)}")
-            logs[log] = catalog.landed_files(log) or [(empty, "")]
-        seconds = self._run(
-            "count",
-            logs=logs,
-            sampled=sampled,
-            project=project.folder,
-            warehouse=project.warehouse,
-            variables={**variables, "engine": "spark"},
-        )
-        for name in COUNTED:
-            connection.execute(f"create table {name} as from {read_parquet([self.folder / f'{name}.parquet'])}")
-        return dict(seconds)
+            # An empty file tells Spark the columns of an absent log.
+            columns = f"select * exclude (source_file, source_modified_at, arrived_in_run) from raw.{log} limit 0"
+            own = [(file.path, file.source, file.arrived_in_run) for file in sorted(files) if file.log == log]
+            logs[log] = own or [(str(copied(log, columns)), "", 0)]
+        small = {
+            f"main.{SAMPLED_IDS}": copied(SAMPLED_IDS, f"from {SAMPLED_IDS}"),
+            "recount.traffic_cells": copied("no_cells", "from recount.traffic_cells limit 0"),
+        }
+        variables = {**variables, "engine": "spark"}
+        self._run("count", logs=logs, small=small, project=project.folder, variables=variables, models=models)
+        for name in models:
+            rows = read_parquet([self.folder / f"{name}.parquet"])
+            connection.execute(f"create or replace table {name} as from {rows}")

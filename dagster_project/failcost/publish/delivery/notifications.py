@@ -95,8 +95,3 @@ def notify_of_failure(workspace: Workspace, cause: str) -> list[str]:
                 problems.append(f"Could not tell {target} of the failure: {error}. {RETRY}")
         ledger.owed |= bool(problems)
     return problems
-
-
-def unexpected(error_name: str) -> str:
-    """The cause to send of an error that failcost did not word, and whose text could hold anything."""
-    return f"It stopped on {error_name}. `failcost run --verbose` shows more."

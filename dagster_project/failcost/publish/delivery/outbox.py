@@ -1,6 +1,6 @@
 """Delivers whatever the current publication still owes. Every run ends here, even one that found nothing new."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from failcost.publish.delivery.ledger import DeliveryError, Ledger, open_ledger
 from failcost.publish.delivery.notifications import RETRY, notify_of_publication
@@ -25,19 +25,19 @@ def _mirror(workspace: Workspace, ledger: Ledger) -> Iterator[tuple[bool, str]]:
 ROUTES = {"postgres_mirror": _mirror, "notifications": notify_of_publication}
 
 
-def deliver(workspace: Workspace, say: Callable[[str], None]) -> dict[str, list[str]]:
+def deliver(workspace: Workspace, say: Callable[[str], None], names: Iterable[str] = ROUTES) -> dict[str, list[str]]:
     """Returns what failed on each route. It never raises: the publication has happened, and the run has succeeded."""
-    problems: dict[str, list[str]] = {name: [] for name in ROUTES}
-    for name, route in ROUTES.items():
+    problems: dict[str, list[str]] = {name: [] for name in names}
+    for name in problems:
         try:
             with open_ledger(workspace) as ledger:
-                ledger.owed = True
-                for arrived, line in route(workspace, ledger):
+                is_owed_elsewhere, ledger.owed = ledger.owed and len(problems) < len(ROUTES), True
+                for arrived, line in ROUTES[name](workspace, ledger):
                     if arrived:
                         say(line)
                     else:
                         problems[name].append(line)
-                ledger.owed = any(problems.values())
+                ledger.owed = is_owed_elsewhere or any(problems.values())
         except Exception as error:
             problems[name].append(f"Delivery of {name} stopped on {type(error).__name__}. {RETRY}")
         for problem in problems[name]:

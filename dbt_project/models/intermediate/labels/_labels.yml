@@ -3,6 +3,10 @@ models:
     description: One row per conversation that a sheet or a draw names.
   - name: int_mode_names
     description: One row per name or alias of a declared mode.
+  - name: int_sheet_rows
+    description: >
+      The sheets' rows, read or not, less those that a later download or correction overrules.
+      Rows that each judge a part of a conversation are rolled up into one, which fails when any part does.
   - name: int_votes
     description: >
       One row per arm, conversation and reviewer: their newest verdict, with aliases resolved.
@@ -14,23 +18,55 @@ models:
     config: {materialized: table}
 
 unit_tests:
+  - name: a_later_download_or_unsigned_correction_overrules
+    model: int_sheet_rows
+    given:
+      - input: ref('stg_audit')
+        rows:
+          - {conversation_id: copy, verdict: fail, original_file: a.csv, arrived_in_run: 1, download_number: 0}
+          - {conversation_id: copy, verdict: pass, original_file: a.csv, arrived_in_run: 1, download_number: 1}
+          - {conversation_id: later, verdict: fail, original_file: a.csv, arrived_in_run: 1, download_number: 0}
+          - {conversation_id: later, verdict: pass, original_file: b.csv, arrived_in_run: 2, download_number: 0}
+          - {conversation_id: blank, verdict: fail, original_file: a.csv, arrived_in_run: 1, download_number: 0}
+          - {conversation_id: blank, original_file: a.csv, arrived_in_run: 2, download_number: 1}
+          - {conversation_id: both, verdict: fail, original_file: a.csv, arrived_in_run: 1, download_number: 0}
+          - {conversation_id: both, verdict: pass, original_file: b.csv, arrived_in_run: 1, download_number: 0}
+          - {conversation_id: signed, verdict: fail, reviewer: r1, original_file: a.csv, arrived_in_run: 1, download_number: 0}
+          - {conversation_id: signed, verdict: pass, original_file: b.csv, arrived_in_run: 2, download_number: 0}
+      - {input: "ref('stg_coding')", rows: []}
+    expect:
+      rows:
+        - {conversation_id: copy, verdict: pass}
+        - {conversation_id: later, verdict: pass}
+        - {conversation_id: blank, verdict: fail}
+        - {conversation_id: blank, verdict: null}
+        - {conversation_id: both, verdict: fail}
+        - {conversation_id: both, verdict: pass}
+        - {conversation_id: signed, verdict: fail}
+        - {conversation_id: signed, verdict: pass}
+
+  - name: a_conversation_fails_when_the_newest_word_on_any_part_does
+    model: int_sheet_rows
+    given:
+      - input: ref('stg_audit')
+        rows:
+          - {conversation_id: a, reviewer: r1, part: x, verdict: fail, modes: "[x]", labelled_at: 2026-07-01}
+          - {conversation_id: a, reviewer: r1, part: x, verdict: pass, modes: "[]", labelled_at: 2026-07-02}
+          - {conversation_id: a, reviewer: r1, part: y, verdict: fail, modes: "[y]", labelled_at: 2026-07-01}
+      - {input: "ref('stg_coding')", rows: []}
+    expect:
+      rows:
+        - {conversation_id: a, verdict: fail, modes: "[y]"}
+
   - name: a_reviewer_has_one_vote_the_newest
     model: int_votes
     given:
-      - input: ref('stg_audit')
-        format: sql
-        rows: |
-          select *, null::timestamp as source_modified_at from (values
-            ('a', 'fail', ['old_name'], 'r1', timestamp '2026-07-01', 'x.csv', 2),
-            ('a', 'pass', [], 'R1', timestamp '2026-07-02', 'x.csv', 3),
-            ('b', 'pass', ['old_name'], 'r1', null, 'x.csv', 4),
-            ('c', null, [], 'r1', null, 'x.csv', 5)
-          ) t(conversation_id, verdict, modes, reviewer, labelled_at, source_file, source_row)
-      - input: ref('stg_coding')
-        format: sql
-        rows: |
-          select 'z' as conversation_id, null as verdict, []::varchar[] as modes, null as reviewer,
-            null as labelled_at, null as source_file, null as source_row, null as source_modified_at
+      - input: ref('int_sheet_rows')
+        rows:
+          - {arm: audit, conversation_id: a, verdict: fail, modes: "[old_name]", reviewer: r1, labelled_at: 2026-07-01, source_file: x.csv}
+          - {arm: audit, conversation_id: a, verdict: pass, modes: "[]", reviewer: R1, labelled_at: 2026-07-02, source_file: x.csv}
+          - {arm: audit, conversation_id: b, verdict: pass, modes: "[old_name]", reviewer: r1, source_file: x.csv}
+          - {arm: audit, conversation_id: c, modes: "[]", reviewer: r1, source_file: x.csv}
       - input: ref('int_mode_names')
         rows:
           - {mode: new_name, written_as: old_name}

@@ -1,16 +1,10 @@
-with sheet_rows as (
-    select 'audit' as arm, * from {{ ref('stg_audit') }}
-    union all
-    select 'coding' as arm, * from {{ ref('stg_coding') }}
-),
-
-read_rows as (
+with read_rows as (
     select
         *,
         len(modes) > 0 or verdict = 'fail' as failed,
-        -- Unsigned rows cannot overrule each other, so those that differ are separate votes.
+        -- Unsigned rows that arrived together cannot overrule each other, so those that differ are separate votes.
         coalesce(lower(reviewer), concat_ws(' ', source_file, failed)) as voter
-    from sheet_rows
+    from {{ ref('int_sheet_rows') }}
     where verdict is not null or len(modes) > 0
 ),
 

@@ -1,6 +1,6 @@
 models:
   - name: int_conversation_facts
-    description: One row per conversation, with its month, first intent, surfaces and handoff.
+    description: One row per conversation, with its month, first intent, surfaces and handoff. Draws choose from it.
     config: {tags: [traffic]}
   - name: int_traffic_cells
     description: >
@@ -33,12 +33,29 @@ unit_tests:
           - {conversation_id: a, sent_at: "2026-06-01 09:00:00"}
       - input: ref('stg_flags')
         rows:
-          - {conversation_id: a, surface: retry}
-          - {conversation_id: a, surface: retry}
+          - {conversation_id: a, surface: retry, flagged: true}
+          - {conversation_id: a, surface: retry, flagged: true}
+          - {conversation_id: a, surface: judge, flagged: false}
       - input: ref('stg_handoffs')
         rows:
-          - {conversation_id: a, source_file: one.csv}
-          - {conversation_id: a, source_file: two.csv}
+          - {conversation_id: a, source_file: one.csv, handed_off: true}
+          - {conversation_id: a, source_file: two.csv, handed_off: true}
     expect:
       rows:
         - {month: 2026-06-01, intent: returns, surfaces: retry, handoff_file: one.csv, started_on: 2026-06-01}
+
+  - name: a_tickets_newest_version_counts_whichever_file_holds_it
+    model: int_handoff_files
+    given:
+      - input: ref('stg_handoffs')
+        rows:
+          - {conversation_id: corrected, handed_off: true, arrived_in_run: 1, source_file: corrected.csv}
+          - {conversation_id: corrected, handed_off: false, arrived_in_run: 2, source_file: later.csv}
+          - {conversation_id: stale, handed_off: true, updated_at: 2026-06-02, arrived_in_run: 1, source_file: stale.csv}
+          - {conversation_id: stale, handed_off: false, updated_at: 2026-06-01, arrived_in_run: 2, source_file: later.csv}
+          - {conversation_id: two, ticket_id: a, handed_off: true, arrived_in_run: 1, source_file: two.csv}
+          - {conversation_id: two, ticket_id: b, handed_off: false, arrived_in_run: 2, source_file: later.csv}
+    expect:
+      rows:
+        - {handoff_file: stale.csv, handoffs: 1}
+        - {handoff_file: two.csv, handoffs: 1}

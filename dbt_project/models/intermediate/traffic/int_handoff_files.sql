@@ -2,7 +2,7 @@ with handoffs as (
     select
         conversation_id,
         min(source_file) as handoff_file
-    from {{ ref('stg_handoffs') }}
+    from ({{ standing_handoffs(ref('stg_handoffs')) }}) as standing
     group by conversation_id
 )
 

@@ -1,0 +1,57 @@
+"""Runs Great Expectations. Plain data goes in and out, so that another process can do it."""
+
+import logging
+import os
+import warnings
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from typing import Any
+
+import pandas as pd
+
+Json = dict[str, Any]
+Validation = tuple[Json, pd.DataFrame]  # a suite, and the rows that it judges
+
+
+def start_context() -> Any:
+    os.environ["GX_ANALYTICS_ENABLED"] = "false"
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", category=FutureWarning, module="pyspark")  # it imports pyspark if it can
+        import great_expectations as gx
+        from great_expectations.data_context.types.base import ProgressBarsConfig
+
+    logging.getLogger("great_expectations.data_context.types.base").setLevel(logging.WARNING)  # it names its scratch
+    context = gx.get_context(mode="ephemeral")
+    context.variables.progress_bars = ProgressBarsConfig(globally=False)
+    return context
+
+
+def _validate(validations: Sequence[Validation]) -> list[Json]:
+    source = start_context().data_sources.add_pandas("failcost")
+    import great_expectations as gx
+
+    batches = source.add_dataframe_asset("table").add_batch_definition_whole_dataframe("whole")
+    results = []
+    for suite, frame in validations:
+        try:
+            parsed = gx.ExpectationSuite(suite["name"], suite["expectations"])
+        except Exception as error:  # it has no one type for a suite that it cannot parse
+            results.append({"refusal": " ".join(str(error).split())})
+        else:
+            batch = batches.get_batch({"dataframe": frame})
+            results.append(batch.validate(parsed, result_format="COMPLETE").to_json_dict())
+    return results
+
+
+def run_suites(validations: Sequence[Validation], helper: Executor | None) -> list[Json]:
+    """Each suite's validation result, or its `refusal`. `helper` is a process that has the library loaded already."""
+    if not validations:
+        return []
+    return helper.submit(_validate, validations).result() if helper else _validate(validations)
+
+
+def crash(outcome: Json) -> str | None:
+    """Why an expectation could not be judged, which is not the same as failing it."""
+    info = outcome["exception_info"] or {}
+    causes = [info] if "raised_exception" in info else list(info.values())
+    return next((each["exception_message"] for each in causes if each["raised_exception"]), None)

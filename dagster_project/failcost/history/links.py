@@ -1,0 +1,40 @@
+"""The traces, spans and users that lead to each conversation. Scores and tickets are read through them."""
+
+import hashlib
+from datetime import timedelta
+
+from failcost.history.catalog import Catalog
+from failcost.history.records import LandedFile, SourceRecord
+from failcost.history.store import LandedFiles
+from failcost.inputs.schemas import TRAFFIC
+from failcost.inputs.source import Source
+
+
+def traffic_links(catalog: Catalog) -> list[LandedFile]:
+    records = (record for schema in TRAFFIC for record in catalog.history(schema.name).sources.values())
+    return [links for record in records for links in record.all_links]
+
+
+def links_digest(catalog: Catalog, source: Source, record: SourceRecord) -> str | None:
+    """Of the links that can bear on a source's rows. Traffic that starts after them cannot."""
+    if source.schema in TRAFFIC or not record.rows or not (source.options.format or source.options.link):
+        return None
+    until = record.linked_until and record.linked_until + timedelta(days=1)
+    bearing = [each.file for each in traffic_links(catalog) if not (until and each.first and each.first > until)]
+    return hashlib.sha256(repr(sorted(bearing)).encode()).hexdigest()[:24]
+
+
+def replace_links(files: LandedFiles, record: SourceRecord, new: LandedFile | None, is_reread: bool) -> None:
+    """Links that a source no longer has are set aside, since the rows that they lead to may have been kept."""
+    old = record.links
+    if old and new and old.rows == new.rows:
+        digests = (f"(select sum(hash(row(*columns(*)))) from {files.read([each])})" for each in (old, new))
+        if files.connection.execute(f"select {' = '.join(digests)}").fetchall()[0][0]:
+            return
+    if old and new and not is_reread:
+        same = "old.key = new.key and old.seen_at is not distinct from new.seen_at"
+        rest = f"from {files.read([old])} as old anti join {files.read([new])} as new on {same}"
+        old = files.write("links", rest).model_copy(update={"first": old.first})
+    if old and old.rows and not is_reread:
+        record.earlier_links.append(old)
+    record.links = new

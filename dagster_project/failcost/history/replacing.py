@@ -1,0 +1,88 @@
+"""Finds the stored rows that a newer row replaces, in the same source or in another."""
+
+from collections.abc import Sequence
+
+from failcost.errors import InputError
+from failcost.history.keys import KEYS, counts_as_row, may_share_rows, with_content
+from failcost.history.records import InputHistory, Piece
+from failcost.history.store import LandedFiles
+from failcost.inputs.declaration import InputSchema
+from failcost.inputs.formats.grid import scratch_table
+from failcost.inputs.formats.names import copy_number, without_copy_mark
+from failcost.text.sql import literal
+
+# Copying a folder gives its files times that are moments apart, in no useful order.
+_SAME_MOMENT_SECONDS = 60
+
+
+def original_name(source: str) -> str:
+    """`audit.csv` and `audit (1).csv` are two downloads of one sheet."""
+    return without_copy_mark(source).lower()
+
+
+def _with_origin(files: LandedFiles, schema: InputSchema, history: InputHistory, pieces: Sequence[Piece]) -> str:
+    arrivals = [history.arrival(piece) for piece in pieces]
+    origin = {
+        "run": [run for run, _ in arrivals],
+        "version": [version.number for _, version in arrivals],
+        "source_id": [piece.source_id for piece in pieces],
+        "download": [copy_number(version.source) for _, version in arrivals],
+        "original": f"[{', '.join(literal(original_name(version.source)) for _, version in arrivals)}]",
+    }
+    columns = ", ".join(f"{values}[piece + 1] as {name}" for name, values in origin.items())
+    rows = with_content(files, schema, pieces)
+    return f"(select *, {columns} from {rows} as rows where {counts_as_row(schema, 'rows')})"
+
+
+def _pairs(
+    files: LandedFiles, schema: InputSchema, history: InputHistory, old: Sequence[Piece], new: Sequence[Piece]
+) -> str:
+    sides = [_with_origin(files, schema, history, pieces) for pieces in (old, new)]
+    same = f"old.conversation_id = new.conversation_id and {KEYS[schema.name].same}"
+    return f"{sides[0]} as old join {sides[1]} as new on {same}"
+
+
+def split_replaced(
+    files: LandedFiles, schema: InputSchema, history: InputHistory, old: Sequence[Piece], present: Sequence[Piece]
+) -> tuple[list[Piece], str]:
+    """The pieces of `old` that were compared, and a table that labels their replaced rows `STATE VERSION`."""
+    present = [new for new in present if any(may_share_rows(schema, new, piece) for piece in old)]
+    old = [piece for piece in old if any(may_share_rows(schema, new, piece) for new in present)]
+    if not old:
+        return [], ""
+    is_newer = (
+        "new.run > old.run or (new.run = old.run and new.original = old.original and new.download > old.download)"
+    )
+    if time := KEYS[schema.name].changed_at:
+        is_newer = f"({is_newer}) and (new.source_id = old.source_id or coalesce(new.{time} >= old.{time}, true))"
+    # An older sheet that agrees can stand in for a label only if no other sheet says otherwise.
+    is_copied = f"{'bool_and' if schema.role == 'label' else 'bool_or'}(old.content is not distinct from new.content)"
+    query = f"""
+        select old.piece, old.position, if({is_copied}, 'moved ', 'changed ') || max(new.version) as label
+        from {_pairs(files, schema, history, old, present)}
+        group by old.piece, old.position
+        having {is_copied} or bool_or({is_newer})
+    """
+    return old, scratch_table(files.connection, query)
+
+
+def refuse_unordered_downloads(
+    files: LandedFiles, schema: InputSchema, history: InputHistory, arrived: Sequence[Piece]
+) -> None:
+    """Of two downloads that arrive together the higher number counts, unless it is plainly the older file."""
+    versions = {piece.file: history.arrival(piece)[1] for piece in arrived}
+    for copy in (piece for piece in arrived if copy_number(versions[piece.file].source)):
+        high = versions[copy.file]
+        for other in arrived:
+            low = versions[other.file]
+            is_lower = original_name(low.source) == original_name(high.source)
+            is_lower &= copy_number(low.source) < copy_number(high.source)
+            if is_lower and low.modified_at > high.modified_at + _SAME_MOMENT_SECONDS:
+                pairs = _pairs(files, schema, history, [copy], [other])
+                differing = f"from {pairs} where old.content is distinct from new.content limit 1"
+                if files.connection.execute(differing).fetchall():
+                    raise InputError(
+                        high.source,
+                        f"its name says that it is a later download of {low.source}, but that file was saved later, "
+                        "and their labels differ. Remove the one that is out of date.",
+                    )

@@ -1,0 +1,44 @@
+"""What has to be counted since the last count. The five tables are made together, because they must agree."""
+
+from failcost.orchestration.recount import LOG_COLUMNS, Recount, log_files
+from failcost.orchestration.steps import Asset, Built, Results, Step, StepRun
+
+_SAMPLED = ["audit", "coding", "draws"]
+_PARENTS = [f"raw/{name}" for name in (*LOG_COLUMNS, *_SAMPLED)]
+
+
+def dbt_variables(run: StepRun) -> dict[str, object]:
+    return run.build.workspace.settings.model_dump(include={"time_zone", "built_in_surfaces"})
+
+
+def recount(run: StepRun) -> Recount:
+    return Recount(run.connection, str(dbt_variables(run)))
+
+
+def _prepare(run: StepRun) -> Results:
+    rows = 0
+    if set(run.wanted) - run.current:
+        with run.build.draft() as draft:
+            files = log_files(run.files, draft.catalog)
+        from_nothing = run.build.options.force or bool(run.build.spark())
+        rows = recount(run).prepare(files, [f"raw.{name}" for name in _SAMPLED], from_nothing=from_nothing)
+    yield from (Built(name, {"log rows to count": rows}) for name in run.wanted)
+
+
+STEP = Step(
+    "recount",
+    [
+        Asset("recount/traffic_cells", _PARENTS, "The traffic as it was last counted.", "recount", ["duckdb"]),
+        *(
+            Asset(
+                f"recount/{log}",
+                _PARENTS,
+                f"The {log} to take out of the counts, and to put in.",
+                "recount",
+                ["duckdb"],
+            )
+            for log in LOG_COLUMNS
+        ),
+    ],
+    _prepare,
+)

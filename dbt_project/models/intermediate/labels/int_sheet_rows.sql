@@ -1,0 +1,63 @@
+with sheet_rows as (
+    select 'audit' as arm, * from {{ ref('stg_audit') }}
+    union all
+    select 'coding' as arm, * from {{ ref('stg_coding') }}
+),
+
+-- Of audit.csv and audit (1).csv, the one that arrived later counts. If they came together, the higher number does.
+newest_downloads as (
+    select *
+    from sheet_rows
+    qualify
+        verdict is null
+        or labelled_at is not null
+        or (arrived_in_run, download_number) = max((arrived_in_run, download_number)) filter (where verdict is not null)
+            over (partition by arm, conversation_id, lower(reviewer), part, original_file)
+),
+
+-- Rows with no reviewer are one reader's as far as anyone can tell, so one that arrives later is a correction.
+newest_unsigned as (
+    select *
+    from newest_downloads
+    qualify
+        verdict is null
+        or reviewer is not null
+        or arrived_in_run = max(arrived_in_run) filter (where verdict is not null and reviewer is null)
+            over (partition by arm, conversation_id, part)
+),
+
+-- A tracing tool scores one mode or one turn at a time. A reviewer's newest word on each such part counts.
+newest_parts as (
+    select
+        *,
+        (coalesce(labelled_at, source_modified_at), source_file, source_row) as place
+    from newest_unsigned
+    where part is not null and verdict is not null
+    qualify row_number() over (partition by arm, conversation_id, reviewer, part order by place desc) = 1
+)
+
+select
+    arm,
+    conversation_id,
+    reviewer,
+    verdict,
+    modes,
+    labelled_at,
+    source_modified_at,
+    source_file,
+    source_row
+from newest_unsigned
+where part is null
+union all
+select
+    arm,
+    conversation_id,
+    reviewer,
+    if(bool_or(verdict = 'fail'), 'fail', 'pass') as verdict,
+    list_sort(list_distinct(flatten(list(modes)))) as modes,
+    max(labelled_at) as labelled_at,
+    max(source_modified_at) as source_modified_at,
+    max_by(source_file, place) as source_file,
+    max_by(source_row, place) as source_row
+from newest_parts
+group by arm, conversation_id, reviewer
