@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from failcost.orchestration.failures import cause_to_store, explained
 from failcost.orchestration.freshness import is_current
-from failcost.orchestration.instance import dagster_home
+from failcost.orchestration.instance import dagster_home, holding_open
 from failcost.publish.delivery.notifications import notify_of_failure
 from failcost.publish.delivery.outbox import deliver
 from failcost.workspace.folder import Workspace
@@ -44,7 +44,12 @@ def _execute(
         "loggers": {"console": {"config": {"log_level": "DEBUG" if options["verbose"] else "CRITICAL"}}},
         "resources": {deployment.resource_key: {"config": {k: v for k, v in options.items() if v is not None}}},
     }
-    with dagster_home(workspace) as home, dg.DagsterInstance.from_config(str(home)) as instance, suppress(dg.Failure):
+    with (
+        dagster_home(workspace) as home,
+        dg.DagsterInstance.from_config(str(home)) as instance,
+        holding_open(home),
+        suppress(dg.Failure),
+    ):
         result = job.execute_in_process(run_config=run_config, instance=instance)
     if terminal.failure:
         raise terminal.failure

@@ -2,17 +2,17 @@
 
 import multiprocessing
 import os
-import resource
+import shutil
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from failcost.workspace.folder import FORMAT_VERSION, Workspace
+from tests.faults import fill_disk, kill, run_with
 from tests.months import Months
-from tests.support import cli
+from tests.support import Space, cli
 
 # Each stage is the moment at which a function is first called, or a file is about to take its name.
 STAGES = {
@@ -24,59 +24,10 @@ STAGES = {
 }
 
 
-def kill():
-    os.kill(os.getpid(), signal.SIGKILL)
-
-
-def fill_disk():
-    """From here on no file can grow, as on a full disk."""
-    resource.setrlimit(resource.RLIMIT_FSIZE, (0, resource.RLIM_INFINITY))
-
-
-def faulty_run(root, stage, fault, report):
-    import pkgutil
-
-    from failcost.cli import main
-
-    where = STAGES.get(stage, stage)
-    holder, name = (Path, "replace") if where.startswith("rename") else where.rsplit(".", 1)
-    holder = pkgutil.resolve_name(holder) if isinstance(holder, str) else holder
-    real = getattr(holder, name)
-
-    def interrupted(*arguments, **options):
-        if holder is not Path or str(arguments[1]).endswith(where.split()[-1]):
-            fault()
-        return real(*arguments, **options)
-
-    setattr(holder, name, interrupted)
-    os.dup2(report.fileno(), 2)
-    sys.stderr = open(2, "w", buffering=1, closefd=False)  # noqa: SIM115
-    main(["run", str(root), "--force"])
-
-
-@pytest.fixture(scope="module")
-def run_with():
-    """Runs in a real process. They all fork from one that has paid for the imports."""
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["failcost.definitions", "dbt.cli.main", "great_expectations"])
-
-    def run(space, stage, fault):
-        receive, send = context.Pipe(duplex=False)
-        process = context.Process(target=faulty_run, args=(space.root, stage, fault, send))
-        process.start()
-        send.close()
-        with receive, open(receive.fileno(), closefd=False) as stream:
-            said = stream.read()
-        process.join()
-        return process.exitcode, said
-
-    return run
-
-
 @pytest.fixture
 def rolled(new_space):
     """June is published. Then every file is overwritten with July, so June lives only in the workspace."""
-    space = new_space("""it's a "work" space [1] 100% ü""")
+    space = new_space("""it's a "work" space [1] 100% ü #2?""")
     months = Months().typical("2026-06")
     months.write(space).run()
     june = {name: len(rows) for name, rows in months.rows.items()}
@@ -95,24 +46,60 @@ def published(space):
 OLD, NEW = [[6, 2000, 200, 12]], [[6, 2000, 200, 12], [7, 2000, 200, 12]]
 
 
-def test_a_kill_at_any_stage(rolled, run_with):
+def test_a_kill_at_any_stage(rolled):
     for stage in STAGES:  # each run starts from what the last one left
-        status, said = run_with(rolled, stage, kill)
+        status, said = run_with(kill, STAGES[stage], "run", rolled.root, "--force")
         assert status == -signal.SIGKILL, (stage, said)
         assert published(rolled) == (NEW if stage == "marking it published" else OLD), stage
     assert published(rolled.run()) == NEW
     assert rolled.query("from restatements").empty
     assert not list(rolled.root.rglob("*.partial"))
+    assert list(rolled.root.parent.iterdir()) == [rolled.root]
+    moved = Space(rolled.root.rename(rolled.root.with_name("plain")))
+    assert published(moved.run()) == NEW
 
 
-def test_a_full_disk(rolled, run_with):
+def test_a_killed_forget_is_finished_by_running_it_again(rolled):
+    assert cli("draw", "audit", rolled.root, "--month", "2026-06", "--size", 5).exit_code == 0
+    shutil.rmtree(rolled.root / "inputs/audit")
+    forget = ["forget", rolled.root, "--month", "2026-06"]
+    assert run_with(kill, "rename to failcost.duckdb", *forget)[0] == -signal.SIGKILL
+    assert published(rolled) == NEW
+    assert cli(*forget).exit_code == 0
+    assert published(rolled) == NEW[1:]
+    assert not list(rolled.root.glob(".failcost/draws/**/*2026-06*"))
+
+
+def test_a_dead_clients_log_is_not_replayed_and_permissions_stay(rolled):
+    client = "import duckdb, os; c = duckdb.connect('failcost.duckdb'); c.sql('truncate alerts'); os._exit(0)"
+    plain = Space(rolled.root.rename(rolled.root.with_name("plain")))
+    database, report = plain.root / "failcost.duckdb", plain.root / "report.html"
+    subprocess.run([sys.executable, "-c", client], cwd=plain.root, check=True)
+    assert (plain.root / "failcost.duckdb.wal").exists()
+    database.chmod(0o640)
+    report.chmod(0o604)
+    assert published(plain.run()) == NEW
+    assert len(plain.query("from alerts")) > 0
+    assert [path.stat().st_mode & 0o777 for path in (database, report, plain.root / ".failcost")] == [
+        0o640,
+        0o604,
+        0o700,
+    ]
+
+
+def test_a_cell_that_speaks_of_a_full_disk_is_a_bad_cell(space):
+    space.write("conversations.csv", "conversation_id,started_at\na,File too large\n")
+    assert "row 2, column started_at" in cli("run", space.root).stderr
+
+
+def test_a_full_disk(rolled):
     writes = (
         "failcost.history.store.LandedFiles.write",
         "failcost.orchestration.assets.publication.stage_database",
         "failcost.history.catalog.Catalog.commit",
     )
     for stage in writes:
-        status, said = run_with(rolled, stage, fill_disk)
+        status, said = run_with(fill_disk, stage, "run", rolled.root, "--force")
         assert (status, published(rolled)) == (1, OLD), (stage, said)
         assert "Is the disk full?" in said
     assert published(rolled.run()) == NEW

@@ -21,6 +21,7 @@ def start_context() -> Any:
         from great_expectations.data_context.types.base import ProgressBarsConfig
 
     logging.getLogger("great_expectations.data_context.types.base").setLevel(logging.WARNING)  # it names its scratch
+    logging.getLogger("great_expectations.core.expectation_suite").setLevel(logging.CRITICAL)  # a refusal says it
     context = gx.get_context(mode="ephemeral")
     context.variables.progress_bars = ProgressBarsConfig(globally=False)
     return context
@@ -35,11 +36,14 @@ def _validate(validations: Sequence[Validation]) -> list[Json]:
     for suite, frame in validations:
         try:
             parsed = gx.ExpectationSuite(suite["name"], suite["expectations"])
-        except Exception as error:  # it has no one type for a suite that it cannot parse
-            results.append({"refusal": " ".join(str(error).split())})
-        else:
+            # It leaves out an expectation of a type that it does not know, and would pass the rest.
+            known = {each.expectation_type for each in parsed.expectations}
+            if unknown := [each["type"] for each in suite["expectations"] if each["type"] not in known]:
+                raise ValueError(f"there is no expectation {unknown[0]}.")
             batch = batches.get_batch({"dataframe": frame})
             results.append(batch.validate(parsed, result_format="COMPLETE").to_json_dict())
+        except Exception as error:  # it has no one type for a suite that it cannot use
+            results.append({"refusal": " ".join(str(error).split())})
     return results
 
 

@@ -2,9 +2,10 @@
 
 import json
 import re
+import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from failcost.workspace.folder import Workspace, write_atomically
@@ -43,3 +44,12 @@ def dagster_home(workspace: Workspace) -> Iterator[Path]:
         link = Path(folder, "dagster")
         link.symlink_to(home, target_is_directory=True)
         yield _write_settings(link)
+
+
+@contextmanager
+def holding_open(home: Path) -> Iterator[None]:
+    """Dagster connects anew for each event, and SQLite rewrites its file whenever the last connection closes."""
+    with ExitStack() as stack:
+        for path in home.glob("*.db"):
+            stack.enter_context(closing(sqlite3.connect(path))).execute("select count(*) from sqlite_master").fetchall()
+        yield

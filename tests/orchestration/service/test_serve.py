@@ -90,7 +90,7 @@ def test_a_bad_sheet_fails_once_and_is_reported_once(served):
     time.sleep(10)
     assert served.runs("sensor_name") == ["SUCCESS", "FAILURE"]
     assert served.titles().count("a run failed") == 1
-    assert "\n\ninputs/audit.csv, row 2, column verdict" in served.hook.received[-1]["message"]
+    assert "\n\ninputs/audit.csv, row 2 cannot be used" in served.hook.received[-1]["message"]
 
 
 def test_late_labels_are_published(served):
@@ -99,7 +99,7 @@ def test_late_labels_are_published(served):
     assert served.space.row("monthly_summary").method == "measured"
 
 
-def test_the_ui_materializes_everything_and_refuses_a_part(served):
+def test_the_ui_materializes_one_asset_or_everything(served):
     database = served.space.root / "failcost.duckdb"
     before, messages = database.stat().st_mtime_ns, len(served.hook.received)
     with chromium() as browser:
@@ -109,12 +109,13 @@ def test_the_ui_materializes_everything_and_refuses_a_part(served):
         tab.get_by_text("Latest materialization").wait_for(timeout=60_000)
         tab.get_by_role("button", name="Materialize").first.click()
         tab.get_by_text("Launched run").wait_for()
-        until(lambda: served.runs("__ASSET_JOB") == ["FAILURE"])
-        assert database.stat().st_mtime_ns == before
+        until(lambda: served.runs("__ASSET_JOB") == ["SUCCESS"])
+        assert database.stat().st_mtime_ns > before
+        before = database.stat().st_mtime_ns
         tab.goto(f"{site}/asset-groups")
         tab.get_by_role("button", name="Materialize all").click(timeout=60_000)
         tab.get_by_text("Launched run").wait_for()
-        until(lambda: served.runs("__ASSET_JOB") == ["FAILURE", "SUCCESS"])
+        until(lambda: served.runs("__ASSET_JOB") == ["SUCCESS", "SUCCESS"])
     assert database.stat().st_mtime_ns > before
     assert len(served.hook.received) == messages
 
