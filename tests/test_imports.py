@@ -49,6 +49,11 @@ def test_libraries_stay_in_their_layers():
     assert [(path, name) for layer, path, name in imports() if layer not in LIBRARIES.get(name[0], LAYERS)] == []
 
 
+def test_nothing_private_is_imported():
+    private = [(path, name) for _, path, name in imports() if any(part.startswith("_") for part in name)]
+    assert private == []
+
+
 def test_stats_knows_only_numpy_and_scipy():
     imported = {name[0] for layer, _, name in imports() if layer == "stats" and name[:2] != ["failcost", "stats"]}
     pure = {"collections", "dataclasses", "fractions", "functools", "heapq", "itertools", "math", "typing"}

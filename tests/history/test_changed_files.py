@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from failcost.errors import FailcostError
 from failcost.history import landing
 from failcost.history.store import LandedFiles
 from tests.history.files import asks, count, failures, ids, last_version, listed, log, sheet, time_of
@@ -76,6 +77,14 @@ def test_a_staging_log_over_a_month_asks_and_can_be_undone(intake):
     assert count(intake.load(undo=undo), "conversations") == 28
     intake.load(undo=last_version(intake)).write("conversations.csv", log(MARCH))
     assert intake.load().rows("conversations", "conversation_id") == MARCH
+
+
+def test_forgetting_a_file_spares_the_rows_that_an_undo_brought_back(intake):
+    intake.write("conversations.csv", log(MARCH))
+    intake.load().write("conversations.csv", log(MARCH[::20]))
+    intake.load(missing_rows="withdraw").load(undo=last_version(intake))
+    with pytest.raises(FailcostError, match="Nothing is stored"):
+        intake.load(forget_file="inputs/conversations.csv")
 
 
 def test_an_answer_can_be_changed(intake):

@@ -79,6 +79,8 @@ def forget(folder: Path, month: datetime | None, file: str | None, missing_rows:
     if (month is None) == (file is None):
         raise click.UsageError("Give either --month or --file.")
     workspace = Workspace.open(folder)
+    if file and Path(file).resolve().is_relative_to(workspace.inputs):  # as a shell completes it
+        file = Path(file).resolve().relative_to(workspace.root).as_posix()
     told = {"forget_month": month and f"{month:%Y-%m}", "forget_file": file, "missing_rows": missing_rows}
     with workspace.lock():
         action = would_become(workspace, Instructions(**told)).actions[-1]  # type: ignore[arg-type]

@@ -60,8 +60,17 @@ def forget_file(catalog: Catalog, schema: InputSchema, action: Action) -> int | 
     ids = {record.id for record in history.sources.values() if record.source == action.forgot}
     if not ids:
         return None
-    _note(action, schema.name, sum(p.rows for p in history.pieces if p.source_id in ids and p.until))
-    history.pieces[:] = [piece for piece in history.pieces if not (piece.source_id in ids and piece.until)]
+    # Where the newest version was taken back, the rows of the one before stand in for what the file holds.
+    newest = {v.source_id: number for number, v in sorted(history.versions.items())}
+    standing_in = {each for each in ids if newest[each] in catalog.taken_back and history.sources[each].is_present}
+    erased = [
+        piece
+        for piece in history.pieces
+        if piece.source_id in ids and piece.until and not (piece.source_id in standing_in and piece.state == "present")
+    ]
+    _note(action, schema.name, sum(piece.rows for piece in erased))
+    files = {piece.file for piece in erased}
+    history.pieces[:] = [piece for piece in history.pieces if piece.file not in files]
     first_run = min(version.run for version in history.versions.values() if version.source_id in ids)
     for record in (history.sources[each] for each in ids):
         record.earlier_links, record.links = [], record.links if record.is_present else None
