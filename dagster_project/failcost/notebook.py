@@ -5,8 +5,8 @@ from typing import Literal
 import pandas as pd
 
 from failcost.estimates import rates
-from failcost.estimates.estimates import Estimates
-from failcost.estimates.study import Study, flag
+from failcost.estimates.counts import Counts
+from failcost.estimates.plain import study_of
 from failcost.settings import Settings
 
 
@@ -55,8 +55,8 @@ def estimate_modes(
     ... )
     >>> rates = estimate_modes(reads, pd.DataFrame({"conversations": [60_000], "flagged": [4_000]}))
     >>> rates[["mode", "occurrences", "occurrences_low", "occurrences_high", "basis"]].round()
-             mode  occurrences  occurrences_low  occurrences_high     basis
-    0  wrong_size       1170.0            565.0            2761.0  estimate
+             mode  occurrences  occurrences_low  occurrences_high        basis
+    0  wrong_size       1170.0            455.0            2725.0  provisional
     """
     for name in ("month", "intent"):
         _require((name in reads) == (name in traffic), f"give {name} in both reads and traffic, or in neither")
@@ -72,28 +72,6 @@ def estimate_modes(
         reads["conversation_id"] = reads.index
     _check(reads, traffic)
 
-    reads["conversation_id"] = reads.groupby(["month", "conversation_id"], sort=False, dropna=False).ngroup()
-    written = reads["modes"].fillna("").astype("str")
-    named = written[written != ""].str.split(";").explode().str.strip()
-    cases = reads.loc[named.index[named != ""], ["conversation_id", "arm"]].assign(mode=named[named != ""].to_numpy())
-    read_modes = cases.assign(by_audit=cases["arm"] == "audit", by_coding=cases["arm"] == "coding")
-    read_modes = read_modes.groupby(["conversation_id", "mode"], as_index=False)[["by_audit", "by_coding"]].any()
-
-    failed = pd.Series(flag(reads["failed"]) | reads.index.isin(cases.index), reads["conversation_id"], "boolean")
-    each = reads.drop_duplicates("conversation_id").set_index("conversation_id", drop=False)
-    each = each.assign(
-        audit_failed=failed[(reads["arm"] == "audit").to_numpy()],
-        coding_failed=failed[(reads["arm"] == "coding").to_numpy()],
-        surfaces=pd.Series("any", each.index).where(flag(each["flagged"])),
-        drawn_for_coding=False,
-    )
-    months = traffic[traffic["conversations"] > 0].groupby("month", as_index=False)[["conversations"]].sum()
-    pool = (
-        traffic[traffic["flagged"] > 0].groupby(["month", "intent"], as_index=False).agg(pool_size=("flagged", "sum"))
-    )
-    modes = pd.DataFrame({"mode": sorted({*read_modes["mode"].unique(), "unclassified"})})
-    mode_months = months[["month"]].merge(modes, how="cross")
     settings = Settings(coding_sheet=coding_sheet, confidence=confidence)
-    study = Study(months, pool, each.reset_index(drop=True), read_modes, mode_months, settings)
-    table = rates.mode_rates(Estimates(study))
+    table = rates.mode_rates(Counts(study_of(reads, traffic, settings)))
     return table if keep_month else table.drop(columns="month")

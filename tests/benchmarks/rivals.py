@@ -43,9 +43,9 @@ def main(redraws):
         modes, chosen = scores.common_modes(population), draws(population, redraws)
         truth, size = population.truth().occurrences[modes].to_numpy(), len(population.intent)
         estimates = estimates_of(marts(population, chosen))
-        ours = estimates.occurrences.total[:, estimates.study.modes.get_indexer(modes)]
+        ours = estimates.occurrences[:, estimates.study.modes.get_indexer(modes)]
         ends = {"failcost": np.stack([ours.low, ours.high], axis=-1)}
-        for redraw, (audit, coding) in enumerate(chosen):
+        for redraw, (audit, coding) in enumerate((each.audit, each.coding) for each in chosen):
             read, chance = np.isin(np.arange(size), np.r_[audit, coding]), inclusion_chance(population, audit, coding)
             for index, mode in enumerate(modes):
                 has_mode = population.has_mode[:, population.modes.index(mode)]

@@ -35,15 +35,17 @@ def write_months(root, months, rows, *, modes=8, intents=20, suffix="csv", text=
         """,
         "flags": "select conversation_id, ['retry', 'judge', 'thumb'][n % 3 + 1] as surface from traffic where flagged",
         "handoffs": "select conversation_id from traffic where hash(n, month, 'handoff') % 100 < 3",
-        "audit": f"select {label} from traffic where n < {audit}",
-        "coding": f"select {label} from traffic where flagged and n between {audit} and {audit + coding * 14}",
+        "audit": f"select {label} from traffic where turn < {audit}",
+        "coding": f"select {label} from traffic where flagged and turn between {audit} and {audit + coding * 14}",
     }
     with duckdb.connect() as connection:
         connection.execute("set enable_progress_bar = false")
         for batch in [months] if one_file else [[month] for month in months]:
             connection.execute(f"""
                 create or replace view traffic as
-                select *, hash(n, month, 'fail') % 100 < if(flagged, 60, 4) as failed from (
+                select *, hash(n, month, 'fail') % 100 < if(flagged, 60, 4) as failed,
+                    n * 1299709 % {rows} as turn -- a prime, so that the reads are spread over the month
+                from (
                     select n, month, md5(month || '-' || n)::uuid::varchar as conversation_id,
                         {first_day} + to_seconds(n * 86400 * day(last_day({first_day})) // {rows}) as started_at,
                         'intent_' || hash(n, month) % {intents} as intent, hash(n, month, 'flag') % 100 < 7 as flagged

@@ -11,7 +11,8 @@ from tests.support import cli
 def test_a_run_ends_with_the_ranking_then_constraints_then_alerts(demo):
     shown = cli("run", demo.root, "--month", "2026-06").stdout
     top = next(line for line in shown.splitlines() if line.startswith("expired_promo"))
-    assert {"0.35%", "208", "$8,304", "floor"} <= set(top.split())
+    assert {"0.35%", "208", "133", "$8,304", "projection"} <= set(top.split())
+    assert "Another 1,797 (674 to 3,816) failures have no mode" in shown
     assert (
         shown.index("expired_promo") < shown.index("preamble") < shown.index("invented_policy") < shown.index("Alerts")
     )
@@ -97,6 +98,13 @@ def test_project_prints_the_chain():
     ).stdout
     for figure in ("0.48%", "288", "99 to 778", "$11,520", "$3,958 to $31,137"):
         assert figure in shown
+
+
+def test_project_shows_the_step_that_design_weights_make():
+    strata = [f"--stratum={each}" for each in ("0/25/2420", "1/10/880", "0/11/530", "2/4/170")]
+    shown = cli("project", *strata, "--audit", "16/200", "--conversations", "60000", "--cost", "40").stdout
+    assert shown.index("288") < shown.index("207.6") < shown.index("$8,304")
+    assert cli("project", *strata, "--count", 4, "--audit", "16/200", "--conversations", 60000).exit_code == 2
 
 
 @pytest.mark.parametrize(("count", "audit"), [(51, "16/200"), (3, "200/16"), (3, "8%"), (3, "0/0")])

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from scipy import stats
+from scipy import optimize, stats
 
 from failcost.publish.tables import TABLES
 from tests.months import Months
@@ -57,20 +57,18 @@ def codes(space, month):
     return set(space.query(f"select code from alerts where month = '{month}-01'").code)
 
 
-def test_a_measured_month_is_caught_plus_missed_with_the_methods_band(edges):
-    def guarded(cases, reads, population):
-        size = reads / (1 - reads / population)
-        p, z = cases / reads, stats.norm.ppf(0.975)
-        low, high = sorted(np.roots([1 + z**2 / size, -2 * p - z**2 / size, p**2]))
-        return population * np.array([min(low, stats.beta.ppf(0.025, p * size, size - p * size + 1)), p, high])
+def test_a_measured_month_is_a_stratified_total_with_the_score_interval(edges):
+    size, reads, cases = np.array([[200, 1800], [100, 180], [20, 2]])
+    variance = (size**2 * (1 - reads / size) * cases * (reads - cases) / reads**3).sum()
+    n, k = reads / (1 - reads / size), cases / (1 - reads / size)
 
-    parts = np.array([guarded(20, 100, 200), guarded(2, 180, 1800)])
-    point = parts[:, 1].sum()
-    low, high = (np.hypot(*(parts[:, end] - parts[:, 1])) for end in (0, 2))
-    assert point == approx(60)
-    assert ends(edges.row("mode_rates", month=TYPICAL, mode="x"), "occurrences") == approx(
-        (point - low, 60, point + high)
-    )
+    def total(multiplier):
+        a = multiplier * size
+        return size @ ((a - n + np.sqrt((a - n) ** 2 + 4 * a * k)) / (2 * a))
+
+    high = total(optimize.brentq(lambda x: x * (total(x) - 60) - stats.chi2.ppf(0.95, 1), 1e-6, 10))
+    low = stats.gamma.ppf(0.025, 60**2 / variance, scale=variance / 60)
+    assert ends(edges.row("mode_rates", month=TYPICAL, mode="x"), "occurrences") == approx((low, 60, high))
 
 
 def test_the_failure_rate_comes_from_the_audit_alone(edges):
@@ -116,8 +114,7 @@ def test_forty_intents_with_fifty_reads(edges):
     weights = edges.query(f"from design_weights where month = '{MANY_INTENTS}-01'")
     assert (len(weights), weights.weight.isna().sum(), (weights.weight * weights.reads).sum()) == approx((40, 15, 50))
     x = edges.row("mode_rates", month=MANY_INTENTS, mode="x")
-    assert x.occurrences == approx(350 * (10 * 9 + 2 * 10) / 230)
-    assert x.occurrences_low < 110  # the cases expected in the intents that were read
+    assert x.occurrences == approx(10 * 9 + 2 * 10)  # the other intents are left to the audit, which met no case
     assert "intent_unread" in codes(edges, MANY_INTENTS)
 
 

@@ -18,6 +18,7 @@ def year(new_space):
     months.add("2025-06", 1, coding="y").add("2025-06", 1, flag="judge", coding="typo")
     months.rows["coding"].append({"conversation_id": "nowhere", "verdict": "fail", "modes": "y"})
     space = months.write(new_space())
+    space.configure('coding_sheet = "all_reads"')
     space.write("audit/second.csv", "conversation_id,verdict,modes,reviewer\nc1720,pass,y,r2\n")
     space.write(
         "modes.csv",
@@ -103,14 +104,13 @@ def test_labels_that_do_not_fit_are_named(year, code, named):
     assert named in year.row("alerts", code=code).message
 
 
-@pytest.mark.parametrize(("second_flag", "direction"), [("judge", "fell"), ("retry", "unclear")])
-def test_projections_are_not_compared_across_a_change_of_surfaces(space, second_flag, direction):
+def test_a_change_in_what_the_flags_catch_is_no_trend(space):
     months = Months()
-    for month, flag, mode in (("2025-01", "judge", "x"), ("2025-02", second_flag, "y")):
+    for month, flag, mode in (("2025-01", "judge", "x"), ("2025-02", "judge", "y")):
         months.add(month, 1000).add(month, 150, audit="pass").add(month, 50, audit="fail")
         months.add(month, 40, flag=flag, coding=mode).add(month, 8, flag=flag, audit="fail")
     trend = months.write(space).run().row("mode_trends", mode="x")
-    assert (trend.compared, trend.direction) == ("projected", direction)
+    assert (trend.compared, trend.direction) == ("projected", "unclear")
 
 
 def test_months_follow_the_workspace_time_zone(space):
@@ -129,11 +129,10 @@ def test_a_mode_that_is_not_yet_tracked_counts_for_no_other(space):
     assert set(space.query("from mode_rates")["mode"]) == {"y", "z"}
 
 
-def test_a_pool_that_outgrew_its_coding_sample_is_named_and_can_be_put_back(space):
+def test_a_pool_that_outgrew_its_coding_sample_is_named_and_gives_the_same_figure(space):
     Months().typical("2026-01").write(space)
     turns = "".join(f"c{n},2026-01-31 23:0{turn},user,where is it\n" for n in range(200, 400) for turn in (1, 2))
     space.write("messages.csv", "conversation_id,sent_at,role,text\n" + turns)
     space.configure("thresholds.audit_random_p_value = 1e-9")
-    assert space.run().row("alerts", code="surface_unread").subject == "retry"
-    space.configure("built_in_surfaces = false")
-    assert space.run().row("mode_rates", mode="x").occurrences == approx(60)
+    assert "50% of the pool" in space.run().row("alerts", code="surface_unread").message
+    assert space.row("mode_rates", mode="x").occurrences == approx(60)

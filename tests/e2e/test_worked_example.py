@@ -31,7 +31,8 @@ def test_the_rare_mode_costs_most(demo):
     key = {"month": "2026-06", "mode": "expired_promo"}
     workings, rate, cost = (demo.row(table, **key) for table in ("mode_projection", "mode_rates", "cost_ranking"))
     assert (workings.weighted_share, workings.unweighted_cost) == approx((0.04325, 11_520))
-    assert (rate.occurrences, rate.basis) == (approx(207.6), "floor")
+    assert (rate.occurrences, rate.basis) == (approx(207.6), "projection")
+    assert rate.floor_occurrences == approx(4_000 * 10 / 13 * 0.04325)
     assert (cost.cost, cost["rank"]) == (approx(8_304), 1)
 
 

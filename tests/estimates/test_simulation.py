@@ -7,10 +7,9 @@ import pytest
 import svy
 from pytest import approx
 
-from failcost.estimates.trends import fix_checks
-from tests.simulation import populations, scores
-from tests.simulation.plans import follow_plans
-from tests.simulation.redraws import draws, estimates_of, marts, redraw
+from tests.simulation import populations, scores, situations
+from tests.simulation.plans import follow_plans, follow_until_settled
+from tests.simulation.redraws import draws, estimates_of, joined, marts, redraw
 from tests.support import public_data
 
 
@@ -28,22 +27,22 @@ def test_bands_hold_and_decisions_are_rarely_false(population, measured, failure
         population, 1000 if measured and not failures_only else 500, measured=measured, failures_only=failures_only
     )
     assert min(scores.coverage(estimates, population).values()) >= 0.93
-    assert scores.falsely_cleared(estimates, population) < 0.025
+    assert max(scores.falsely_judged(estimates, population)) < 0.025
     assert scores.falsely_moved(estimates) < 0.05
 
 
 def test_the_projection_alone_would_miss_a_blind_mode():
     population = populations.synthetic(blind=True)
     estimates = redraw(population, 300)
-    projected = scores.of_modes(estimates, estimates.occurrences.projection.occurrences, ["d"])
+    projected = scores.of_modes(estimates, estimates.projection.occurrences, ["d"])
     assert scores.held(projected, population.truth().occurrences["d"]) < 0.93
 
 
 def test_stratified_totals_agree_with_svy():
     population = populations.synthetic(uneven=True)
-    ((audit, coding),) = chosen = draws(population, 1, audit=400, coding=120)
+    chosen = draws(population, 1, audit=400, coding=120)
     estimates = estimates_of(marts(population, chosen))
-    rows = np.union1d(audit, coding)
+    rows = np.union1d(chosen[0].audit, chosen[0].coding)
     stratum = np.where(population.flagged, population.intent, -1)
     frame = pd.DataFrame(population.has_mode[rows].astype(float), columns=population.modes).assign(
         stratum=stratum[rows]
@@ -51,7 +50,7 @@ def test_stratified_totals_agree_with_svy():
     frame["weight"] = frame.stratum.map(pd.Series(stratum).value_counts() / frame.stratum.value_counts())
     sample = svy.Sample(pl.from_pandas(frame), svy.Design(stratum="stratum", wgt="weight"))
     expected = [sample.estimation.total(mode).estimates[0].est for mode in population.modes]
-    assert scores.of_modes(estimates, estimates.occurrences.total, population.modes).point[0] == approx(expected)
+    assert scores.of_modes(estimates, estimates.occurrences, population.modes).point[0] == approx(expected)
 
 
 def test_plans_settle_about_as_often_as_they_claim():
@@ -60,16 +59,32 @@ def test_plans_settle_about_as_often_as_they_claim():
     assert followed.settled.mean() == approx(followed.claimed.mean(), abs=0.12)
 
 
-@pytest.mark.parametrize(("removed", "least", "most"), [(True, 0.9, 1), (False, 0, 0.1)])
-def test_three_months_show_a_fix_that_worked_and_no_other(removed, least, most):
-    before = populations.synthetic()
-    after = before.without("e", slice(None) if removed else slice(0))
-    directions = []
-    for seed in range(30):
-        sides = marts(before, draws(before, 3, seed=seed)), marts(after, draws(after, 3, seed=99 + seed), first_month=3)
-        frames = {name: pd.concat([side[name] for side in sides], ignore_index=True) for name in sides[0]}
-        frames["mode_months"]["fixed_on"] = pd.Timestamp("1970-04-01")
-        estimates = estimates_of(frames)
-        checks = fix_checks(estimates, pd.DataFrame({"month": estimates.study.months, "surface": "judge"}))
-        directions.append(checks.set_index("mode").direction["e"])
-    assert least <= np.mean(np.array(directions) == "fell") <= most
+def test_following_the_plan_until_it_settles_rarely_settles_falsely():
+    shares = follow_until_settled(situations.STEADY, "a", 300)
+    assert shares["held"] >= 0.93
+    assert max(shares["false cleared"], shares["false breached"]) < 0.025
+
+
+@pytest.mark.parametrize("situation", situations.SITUATIONS, ids=lambda situation: situation.__name__)
+def test_bands_hold_in_the_situations_that_teams_meet(situation):
+    shares = situation(25 if situation in situations.ONE_AT_A_TIME else 300)
+    assert shares.get("held", 1) >= 0.93
+    assert shares.get("false change", 0) < 0.05
+    assert shares.get("withheld", 0) < 0.02 or situation is situations.the_audit_is_the_months_first_rows
+
+
+def test_three_months_show_a_fix_that_worked():
+    assert (situations.fix_directions(10, situations.STEADY.without("a", slice(None)), "a") == -1).all()
+
+
+def test_six_steady_months_narrow_the_band_to_about_two_fifths():
+    estimates = redraw(situations.STEADY, 300)
+    pooled, month = (band[5:, :6] for band in (estimates.run_rate.occurrences, estimates.occurrences))
+    assert (pooled.high - pooled.low).mean() / (month.high - month.low).mean() < 0.42
+
+
+def test_a_run_rate_starts_after_a_change_that_the_reads_show():
+    after = situations.STEADY.without("a", slice(None))
+    sides = marts(situations.STEADY, draws(situations.STEADY, 3)), marts(after, draws(after, 3), first_month=3, start=3)
+    months = (estimates_of(joined(*sides)).run_rate.scale[:, -1] > 0).sum(axis=0)
+    assert months[:2].tolist() == [3, 6]

@@ -26,7 +26,7 @@ def test_the_unit_tests_pass(project, workspace):
 
 def test_each_kind_of_data_test_fails_on_bad_rows(project, workspace):
     with closing(connect(workspace.warehouse)) as connection:
-        connection.execute("insert into pool_counts from pool_counts; delete from reads where audit_failed")
+        connection.execute("insert into pool_counts from pool_counts; delete from reads where audit_failed > 0")
     results = project.run(workspace.warehouse, ["test", "--exclude-resource-type", "unit_test"], {})
     failed = {result.node.name for result in results if result.status == "fail"}
     assert failed == {"pool_counts_grain", "pool_adds_up", "no_label_is_lost"}

@@ -40,7 +40,7 @@ def test_the_schedule_runs_the_job_and_alerts_are_its_checks(space):
     assert checks["audit_missing"].metadata["months"].value == "2026-01"
     assert checks["audit_missing"].metadata["monthly_summary.audit_size"].value == "0"
     assert checks["volume_jump"].metadata["month_checks.traffic_change_factor"].value == "no row to judge"
-    assert checks["audit_not_random"].metadata["audit_checks.flagged_share_p_value"].value == "1"
+    assert checks["audit_not_random"].metadata["sample_checks.audit_p_value"].value == "1"
     assert [name for name, check in checks.items() if not check.metadata] == []
     assert space.row("monthly_summary").conversations == 31
 

@@ -234,7 +234,7 @@ def test_a_sound_evaluation_set_raises_no_alert_until_the_minimums_rise(tables):
 
     assert codes(min_validation_errors=3) == []
     raised = codes(min_validation_errors=500, min_messages_per_intent=500, min_out_of_scope_messages=500)
-    assert raised == [rule.code for rule in routing.RULES]
+    assert raised == [rule.code for rule in routing.RULES[:3]]
 
 
 def test_a_router_that_is_always_wrong_is_told_to_hand_off():

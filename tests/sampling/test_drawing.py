@@ -21,6 +21,8 @@ def facts(conversations):
         select 'c' || n as conversation_id, date '2026-06-01' as month, if(n % 50 = 0, 'rare', 'common') as intent,
             if(n % 2 = 0, 'judge', null) as surfaces
         from range({conversations}) as each(n);
+        create table reads (conversation_id varchar, month date, failed double,
+            audit_failed double, coding_failed double);
         create view monthly_summary as select date '2026-05-01' as month, 0.02::double as failure_rate
     """)
     return connection
@@ -49,7 +51,7 @@ def test_an_extended_draw_is_the_draw_of_that_size(space):
     whole = drawn(space, 5000, size=300)[0]
     first = drawn(space, 5000, size=100)[0]
     first.save(Workspace.open(space.root))
-    assert drawn(space, 5000, size=300)[0] == whole
+    assert drawn(space, 5000, size=300)[0].conversation_ids == whole.conversation_ids
     with pytest.raises(FailcostError, match="--size 100 or more"):
         drawn(space, 5000, size=50)
     with pytest.raises(FailcostError, match="drawn with seed 1"):
@@ -111,7 +113,7 @@ def test_from_messages_alone_to_a_filled_sheet_read_back(space):
     unchosen = min({f"{n:03}" for n in range(1, 300, 2)} - {*record.conversation_ids, *extension.conversation_id})
     space.write("audit/mine.csv", f"conversation_id,verdict\n{unchosen},pass\n")
     summary = space.run().row("monthly_summary")
-    assert (summary.audit_size, summary.audit_failures) == (101, sum(n.endswith("0") for n in record.conversation_ids))
+    assert (summary.audit_size, summary.audit_failures) == (100, sum(n.endswith("0") for n in record.conversation_ids))
     assert space.row("mode_rates", mode="rude").occurrences == space.row("mode_rates", mode="lost").occurrences > 0
     assert "30 of the 130" in space.row("alerts", code="audit_unfinished").message
     assert unchosen in space.row("alerts", code="audit_not_as_drawn").message

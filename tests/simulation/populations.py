@@ -1,6 +1,7 @@
 """Months of traffic in which every conversation's truth is known."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -15,8 +16,20 @@ class Population:
     handed_off: np.ndarray
     has_mode: np.ndarray  # conversations x modes
     modes: list
+    days: int = 30
+    surfaces: int = 1
 
     @property
+    def day(self):
+        """Conversations are in the order of time."""
+        return np.arange(len(self.intent)) * self.days // len(self.intent) + 1
+
+    @property
+    def surface(self):
+        """With several, each catches the modes in a different mix."""
+        return (self.has_mode.argmax(axis=1) + np.arange(len(self.intent)) % 2) % self.surfaces
+
+    @cached_property
     def failed(self):
         return self.has_mode.any(axis=1)
 

@@ -1,7 +1,6 @@
 """How well the bands of many redraws did against the truth."""
 
 import numpy as np
-import pandas as pd
 
 from failcost.estimates.trends import mode_trends
 
@@ -24,7 +23,7 @@ def coverage(estimates, population):
     """The share of redraws in which the band held, for the worst mode and for the month's total."""
     modes = common_modes(population)
     truth = population.truth()
-    bands = {"occurrences": estimates.occurrences.total, "escalations": estimates.escalations, "cost": estimates.cost}
+    bands = {"occurrences": estimates.occurrences, "escalations": estimates.escalations, "cost": estimates.cost}
     worst = {
         name: held(of_modes(estimates, band, modes), truth[name][modes].to_numpy()).min()
         for name, band in bands.items()
@@ -32,16 +31,17 @@ def coverage(estimates, population):
     return worst | {"total": held(estimates.total_cost[estimates.has_rates], truth.cost.sum())}
 
 
-def falsely_cleared(estimates, population):
-    """The worst mode's share of redraws that clear a limit a hair below its true rate."""
+def falsely_judged(estimates, population):
+    """The worst mode's share of redraws that clear a limit a hair below its true rate, and breach one above."""
     modes = common_modes(population)
-    high = of_modes(estimates, estimates.occurrences.total, modes).high
-    return (high < population.truth().occurrences[modes].to_numpy() - 1e-6).mean(axis=0).max()
+    bounds = of_modes(estimates, estimates.limit_bounds, modes).times(len(population.intent))
+    truth = population.truth().occurrences[modes].to_numpy()
+    return (bounds.high < truth - 1e-6).mean(axis=0).max(), (bounds.low > truth + 1e-6).mean(axis=0).max()
 
 
 def falsely_moved(estimates):
     """The share of pairs of months, all from one population, in which any mode rose or fell."""
-    trends = mode_trends(estimates, pd.DataFrame({"month": estimates.study.months, "surface": "judge"}))
+    trends = mode_trends(estimates)
     return (trends.direction != "unclear").groupby(trends.month).any().mean()
 
 

@@ -7,10 +7,8 @@ from scipy import stats
 
 from failcost.stats import Band, project, wilson
 from failcost.stats.allocation import allocate, audit_size
-from failcost.stats.bands import mover_difference, mover_product
-from failcost.stats.intervals import gamma_interval, guarded_wilson
 from failcost.stats.money import ranks
-from failcost.stats.significance import escape_p_value, flagged_share_p_value, moved
+from failcost.stats.significance import days_p_value, escape_p_value, moved, share_p_value
 
 quick = settings(derandomize=True, max_examples=60, deadline=None, database=None)
 counts = st.integers(1, 5000).flatmap(lambda n: st.tuples(st.sampled_from([0, 1, n]) | st.integers(0, n), st.just(n)))
@@ -46,32 +44,17 @@ def test_an_audit_larger_than_the_traffic_is_refused():
         project(1, 5, audit_failures=1, audit_size=200, conversations=100)
 
 
-@quick
-@given(counts)
-def test_the_guarded_low_end_is_the_lower_of_wilson_and_the_exact_bound(count):
-    cases, reads = count
-    exact = stats.binomtest(cases, reads).proportion_ci(method="exact").low
-    band = guarded_wilson(np.array([cases / reads]), np.array([float(reads)]), 0.95)
-    assert band.low[0] == approx(min(exact, wilson(cases, reads).low), abs=1e-9)
+def test_design_weights_take_the_worked_example_from_288_to_207_6():
+    audit = {"audit_failures": 16, "audit_size": 200, "conversations": 60_000}
+    chain = project([0, 1, 0, 2], [25, 10, 11, 4], pool_sizes=[2420, 880, 530, 170], **audit)
+    assert (chain.unweighted_occurrences.point, chain.occurrences.point) == approx((288, 207.6))
+    with pytest.raises(ValueError, match="each stratum"):
+        project([0, 1], [0, 10], pool_sizes=[5, 50], **audit)
 
 
-def test_the_difference_of_wilson_bands_is_newcombes_interval():
-    # Newcombe 1998, Stat. Med. 17:873, method 10: 56/70 against 48/80.
-    band = mover_difference(wilson(56, 70), wilson(48, 80))
-    assert (band.low, band.high) == approx((0.0524, 0.3339), abs=1e-4)
-
-
-def test_a_product_with_zero_multiplies_the_high_ends():
-    band = mover_product(Band.of(0.5, 0.25, 0.8), Band.of(0, 0, 0.1))
-    assert (band.point, band.low, band.high) == approx((0, 0, 0.08))
-
-
-@pytest.mark.parametrize("events", [0, 1, 12])
-def test_the_gamma_interval_with_equal_weights_is_the_exact_poisson_interval(events):
-    weight = 300.0
-    band = gamma_interval(np.array(events * weight), np.array(events * weight**2), np.array(weight), 0.95)
-    low = stats.chi2.ppf(0.025, 2 * events) / 2 if events else 0
-    assert (band.low, band.high) == approx((weight * low, weight * stats.chi2.ppf(0.975, 2 * events + 2) / 2))
+def test_the_days_test_is_kolmogorovs():
+    observed, expected = np.array([[60.0, 30, 10]]), np.array([[40.0, 30, 30]])
+    assert days_p_value(observed, expected) == approx([stats.kstwobign.sf(0.2 * 100**0.5)])
 
 
 @quick
@@ -86,13 +69,13 @@ def test_the_blind_spot_test_is_fishers(tables):
 @pytest.mark.parametrize("flagged", [0, 13, 40, 200])
 def test_the_audit_test_doubles_the_smaller_binomial_tail(flagged):
     tails = [stats.binomtest(flagged, 200, 1 / 15, alternative=side).pvalue for side in ("less", "greater")]
-    assert flagged_share_p_value(*np.array([[flagged], [200.0], [4000], [60000]])) == approx([min(1, 2 * min(tails))])
+    assert share_p_value(*np.array([[flagged], [200.0], [1 / 15]])) == approx([min(1, 2 * min(tails))])
 
 
 def test_holm_steps_down_and_stops_at_the_first_miss():
     p_values = np.array([[0.02, 0.001, 0.04, np.nan], [0.03, 0.001, 0.04, np.nan]])
     z, reach = stats.norm.isf(p_values / 2), stats.norm.isf(0.025)
-    assert moved(Band.of(z, z - reach, z + reach), 0.95).tolist() == [
+    assert moved(Band.of(z, z - reach, z + reach), 0.95, 0.05).tolist() == [
         [True, True, True, False],
         [False, True, False, False],
     ]
@@ -100,7 +83,7 @@ def test_holm_steps_down_and_stops_at_the_first_miss():
 
 def test_an_unknown_cost_has_no_rank_and_could_outrank_any():
     cost = Band.of([[10, 5, 0, np.nan]], [[6, 1, 0, np.nan]], [[20, 8, 0, np.nan]])
-    rank = ranks(cost, np.ones((1, 4), bool))
+    rank = ranks(cost, np.ones((1, 4), bool), cost.low[:, :, None] > cost.high[:, None, :])
     np.testing.assert_equal(
         [rank.point[0], rank.low[0], rank.high[0]], [[1, 2, 3, np.nan], [1, 1, 3, np.nan], [3, 3, 4, np.nan]]
     )

@@ -1,12 +1,13 @@
 """Alerts on the audit."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 
 from failcost.alerts.conditions import below_column, known, value
-from failcost.alerts.rules import Alert, Expect, Expectations, Facts, row_of, rule
+from failcost.alerts.rules import Alert, Expect, Expectation, Expectations, Facts, row_of, rule
 from failcost.text.formatting import percent, plural, some_of
 
 
@@ -30,17 +31,19 @@ def audit_missing(facts: Facts) -> Expectations:
 
 @rule("error")
 def audit_not_random(facts: Facts) -> Expectations:
-    """The audit cannot be a random sample, so the month gets no rates. Either far too many or too few of its reads
-    are flagged or, in a month with no flags, it has ten reads or more and not one pass."""
+    """An audit sheet that failcost did not draw cannot be a random sample: its flags, its dates or its failures do not
+    fit. The month gets no rates, unless a drawn audit has been read too."""
 
     def alert(row: Any) -> Alert:
         month = row_of(facts, "monthly_summary", row.month)
-        cause = (
-            f"{percent(row.flagged_reads / month.audit_size)} of the audit's reads are flagged, against "
-            f"{percent(month.nominated / month.conversations)} of all conversations"
-            if month.nominated
-            else f"All {month.audit_size:,.0f} audit reads are failures"
-        )
+        cause = {
+            "flags": f"{percent(row.flagged_reads / row.audit_reads)} of the audit's reads are flagged, against "
+            f"{percent(month.nominated / month.conversations)} of all conversations",
+            "days": "The audit's reads are not spread over the month's days as its conversations are",
+            "failures": f"Too many of the {row.audit_reads:,.0f} audit reads are failures",
+        }[row.audit_misfit]
+        if row.has_rates:
+            return Alert(row.month, "audit", f"{cause}, so only the drawn audit is used as a sample.", "warning")
         return Alert(
             row.month,
             "audit",
@@ -49,7 +52,7 @@ def audit_not_random(facts: Facts) -> Expectations:
         )
 
     least = facts.settings.thresholds.audit_random_p_value
-    return [Expect("audit_checks", "flagged_share_p_value").at_least(least).otherwise_each(alert)]
+    return [Expect("sample_checks", "audit_p_value").at_least(least).otherwise_each(alert)]
 
 
 @rule()
@@ -87,7 +90,7 @@ def audit_unfinished(facts: Facts) -> Expectations:
 
     def alert(row: Any) -> Alert:
         unread = f"{row.audit_unread:,.0f} of the {row.audit_drawn:,.0f} drawn conversations are unread."
-        return Alert(row.month, "audit", f"{unread} Read them: skipping the hard ones biases the rate.")
+        return Alert(row.month, "audit", f"{unread} Read them, in order, to narrow the bands.")
 
     return [
         Expect("month_checks", "unread_share_of_audit")
@@ -97,40 +100,58 @@ def audit_unfinished(facts: Facts) -> Expectations:
     ]
 
 
+def sample_issue(code: str, problem: str, remedy: str, arm: str | None = None) -> Expectation:
+    def alerts(rows: pd.DataFrame) -> Iterator[Alert]:
+        for (month, sheet), own in rows.groupby(["month", "arm"]):
+            ids = some_of(own["conversation_id"].tolist())
+            yield Alert(month, str(sheet), f"{plural(len(own), f'{sheet} conversation')} {problem}: {ids}. {remedy}")
+
+    expectation = Expect("sample_issues", "code").never(code).otherwise(alerts)
+    return expectation.where(value("arm", "==", arm)) if arm else expectation
+
+
+BESIDE_DRAW = "that the draw did not choose", "Each counts for itself alone. For a larger sample, use a larger --size."
+
+
 @rule()
 def audit_not_as_drawn(facts: Facts) -> Expectations:
-    """The audit has rows that its recorded draw did not choose, or much traffic arrived after the draw."""
-
-    def added(row: Any) -> Alert:
-        reads = facts.table("reads")
-        ids = reads[(reads["month"] == row.month) & reads["audit_failed"].notna() & ~reads["drawn_for_audit"]]
-        return Alert(
-            row.month,
-            "audit",
-            f"The draw did not choose {plural(len(ids), 'audit conversation')}: "
-            f"{some_of(ids['conversation_id'].tolist())}. "
-            "Unless they were drawn at random too, remove them and extend the draw with a larger --size.",
-        )
+    """The audit has rows that its recorded draw did not choose, or traffic arrived after the audit was chosen. Late
+    traffic is only `info` while it is a small share."""
 
     def late(row: Any) -> Alert:
         return Alert(
             row.month,
             "traffic",
-            f"{percent(row.late_share_of_traffic)} of the month's traffic arrived after the audit was drawn, and had "
-            f"no chance to be read. Give it its share with `failcost draw audit --month {row.month:%Y-%m}`.",
+            f"{percent(row.unreached_share)} of the month's traffic arrived after the audit was chosen, so the figures "
+            f"leave it out. Give it its share with `failcost draw audit --month {row.month:%Y-%m}`, and read that.",
+            "warning" if row.unreached_share > facts.settings.thresholds.audit_max_unread_share else "info",
         )
 
-    most = facts.settings.thresholds.audit_max_unread_share
     return [
-        Expect("month_checks", "audit_reads_not_drawn")
-        .at_most(0)
-        .where(value("audit_drawn", ">", 0))
-        .otherwise_each(added),
-        Expect("month_checks", "late_share_of_traffic")
-        .at_most(most)
-        .where(known("late_share_of_traffic"))
-        .otherwise_each(late),
+        sample_issue("beside_draw", *BESIDE_DRAW, arm="audit"),
+        Expect("sample_checks", "unreached_share").at_most(0).otherwise_each(late),
     ]
 
 
-RULES = (audit_missing, audit_not_random, audit_too_small, audit_unfinished, audit_not_as_drawn)
+@rule()
+def rows_skipped(facts: Facts) -> Expectations:
+    """A drawn row is unread although later rows were read. It counts towards every high end."""
+    return [sample_issue("skipped", "skipped", "Until they are read, the bands allow for each having every mode.")]
+
+
+@rule()
+def sheets_overlap(facts: Facts) -> Expectations:
+    """More conversations are on both sheets than chance allows, and no draw records which sheet they belong to."""
+    remedy = "The failure rate's band allows for both readings. Keep each on the sheet that it was sampled for."
+    return [sample_issue("on_both_sheets", "also on the coding sheet", remedy)]
+
+
+RULES = (
+    audit_missing,
+    audit_not_random,
+    audit_too_small,
+    audit_unfinished,
+    audit_not_as_drawn,
+    rows_skipped,
+    sheets_overlap,
+)

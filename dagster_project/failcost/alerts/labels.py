@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from failcost.alerts.audit import BESIDE_DRAW, sample_issue
 from failcost.alerts.conditions import below_column, known, value
 from failcost.alerts.rules import Alert, Expect, Expectations, Facts, rule
 from failcost.text.formatting import percent, plural, some_of
@@ -23,7 +24,9 @@ def _no_issue(code: str, problem: str, remedy: str) -> Expectations:
 @rule()
 def audit_not_coded(facts: Facts) -> Expectations:
     """An audit failure has no mode."""
-    return _no_issue("audit_not_coded", "failed with no mode", "Give each a mode to turn floors into estimates.")
+    return _no_issue(
+        "audit_not_coded", "failed with no mode", "Give each a mode, so that the audit measures what the flags miss."
+    )
 
 
 @rule()
@@ -34,14 +37,14 @@ def unknown_conversation(facts: Facts) -> Expectations:
 
 @rule()
 def coding_outside_pool(facts: Facts) -> Expectations:
-    """A conversation on the coding sheet has no flag, so it is left out."""
-    return _no_issue("coding_outside_pool", "coded but not flagged, so left out", "Check that the flags are complete.")
+    """A conversation on the coding sheet has no flag. Unless a draw chose it, it counts for itself alone."""
+    return _no_issue("coding_outside_pool", "coded but not flagged", "Check that the flags are complete.")
 
 
 @rule()
 def reviewers_disagree(facts: Facts) -> Expectations:
     """Two reviewers, or the two sheets, differ on a conversation."""
-    remedy = "The majority counts and a tie is a failure; settle them."
+    remedy = "Each reviewer counts by their share. To settle one, add a row with the reviewer `ruling`."
     return _no_issue("reviewers_disagree", "with labels that differ", remedy)
 
 
@@ -91,31 +94,50 @@ def coding_too_small(facts: Facts) -> Expectations:
 
 @rule()
 def intent_unread(facts: Facts) -> Expectations:
-    """Too much of the pool lies in intents from which the coding sheet has no read."""
+    """The coding sample has no read from too much of the pool: from some intents, or from flags that came later."""
 
     def alert(row: Any) -> Alert:
         intents = facts.table("design_weights").sort_values("pool_size", ascending=False, kind="stable")
         names = intents.loc[(intents["month"] == row.month) & (intents["reads"] == 0), "intent"].tolist()
+        where = f", with all of {plural(len(names), 'intent')}: {some_of(names)}" if names else ""
         return Alert(
             row.month,
             "coding",
-            f"{percent(row.unread_share_of_pool)} of the pool is in {plural(len(names), 'intent')} with no coding "
-            f"read: {some_of(names)}. Read at least one conversation of each; "
-            "until then they are taken to be like the rest.",
+            f"The coding sample does not reach {percent(row.unreached_share_of_pool)} of the pool{where}. Only the "
+            f"audit measures that part. Extend the sample with `failcost draw coding --month {row.month:%Y-%m}`.",
         )
 
-    return [
-        Expect("month_checks", "unread_share_of_pool")
-        .at_most(facts.settings.thresholds.pool_max_unread_share)
-        .where(value("coded_reads", ">", 0))
-        .otherwise_each(alert)
-    ]
+    most = facts.settings.thresholds.pool_max_unread_share
+    return [Expect("sample_checks", "unreached_share_of_pool").at_most(most).otherwise_each(alert)]
+
+
+@rule()
+def coding_not_as_drawn(facts: Facts) -> Expectations:
+    """The coding sheet has rows that its recorded draw did not choose."""
+    return [sample_issue("beside_draw", *BESIDE_DRAW, arm="coding")]
+
+
+@rule("info")
+def mode_first_seen(facts: Facts) -> Expectations:
+    """A mode's first case comes after months with none, and no `tracked_from` says whether anybody was looking."""
+
+    def alert(row: Any) -> Alert:
+        return Alert(
+            row.month,
+            row.mode,
+            f"{row.mode} has its first case in this month, so earlier months are left out of its quarter, trend and "
+            "run rate. If people were looking for it before, say since when in its tracked_from.",
+        )
+
+    return [Expect("mode_trends", "first_seen").always(False).otherwise_each(alert)]
 
 
 RULES = (
     audit_not_coded,
     coding_too_small,
     intent_unread,
+    coding_not_as_drawn,
+    mode_first_seen,
     unknown_conversation,
     coding_outside_pool,
     reviewers_disagree,

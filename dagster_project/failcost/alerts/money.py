@@ -54,20 +54,20 @@ def constraint_unsigned(facts: Facts) -> Expectations:
 
 @rule("error")
 def constraint_breached(facts: Facts) -> Expectations:
-    """Even the low end of a constraint's band is above its limit, whether or not the limit is signed."""
+    """Even the least that a constraint's rate can be is above its limit, whether or not the limit is signed."""
 
     def alert(row: Any) -> Alert:
         return Alert(
             row.month,
             row.mode,
-            f"{row.mode} reaches at least {percent(row.rate_of_conversations_low)} of conversations, against a limit "
+            f"{row.mode} reaches at least {percent(row.rate_at_least)} of conversations, against a limit "
             f"of {percent(row.max_rate)}. Fix it, or have a new limit signed.",
         )
 
     return [
-        Expect("constraint_list", "rate_of_conversations_low")
+        Expect("constraint_list", "rate_at_least")
         .at_most_column("max_rate")
-        .where(known("rate_of_conversations_low"), known("max_rate"))
+        .where(known("rate_at_least"), known("max_rate"))
         .otherwise_each(alert)
     ]
 

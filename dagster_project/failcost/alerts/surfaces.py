@@ -8,9 +8,6 @@ from failcost.alerts.conditions import known, value
 from failcost.alerts.rules import Alert, Expect, Expectations, Facts, rule
 from failcost.text.formatting import percent, plural
 
-# Below this many conversations a day, a day with none is chance.
-_BUSY_DAY_CONVERSATIONS = 10
-
 
 @rule()
 def blind_spot(facts: Facts) -> Expectations:
@@ -45,26 +42,21 @@ def surface_silent(facts: Facts) -> Expectations:
     ]
 
 
-@rule("error")
+@rule()
 def surface_unread(facts: Facts) -> Expectations:
-    """No coding read comes from the part of the pool that one surface alone flags, and chance cannot explain it."""
+    """A coding sheet that failcost did not draw cannot be a random sample of the whole pool: its surfaces or its dates
+    do not fit. It is used only for the part that it does fit."""
 
     def alert(row: Any) -> Alert:
         return Alert(
             row.month,
-            row.surface,
-            f"{percent(row.alone_share_of_pool)} of the pool is flagged by {row.surface} alone, and none of the "
-            f"{plural(row.coded_reads, 'coding read')} is. They stand for conversations that they were not drawn from. "
-            "Draw the coding sample again, or leave that surface out (built-in ones: built_in_surfaces = false).",
+            "coding",
+            f"By its surfaces and dates, the coding sheet is no sample of {percent(row.unfitting_share_of_pool)} "
+            "of the pool. Only the audit measures that part, so the bands are wider. For a sample of the whole pool, "
+            f"run `failcost draw coding --month {row.month:%Y-%m}`.",
         )
 
-    return [
-        Expect("surface_checks", "chance_of_no_coded_read")
-        .at_least(facts.settings.thresholds.audit_random_p_value)
-        # A sheet of failures rightly has nothing from a surface that flags only passes.
-        .where(value("coded_reads_alone", "==", 0), value("pass_share_of_coded_reads", ">=", 0.1))
-        .otherwise_each(alert)
-    ]
+    return [Expect("sample_checks", "unfitting_share_of_pool").at_most(0).otherwise_each(alert)]
 
 
 @rule()
@@ -78,7 +70,7 @@ def volume_jump(facts: Facts) -> Expectations:
         return Alert(row.month, "conversations", f"{change} Check both exports.")
 
     def has_gaps(row: Any) -> Alert:
-        days = row.month.days_in_month
+        days = row.days
         return Alert(
             row.month,
             "days",
@@ -92,10 +84,7 @@ def volume_jump(facts: Facts) -> Expectations:
         .below(facts.settings.thresholds.volume_jump_factor)
         .where(known("previous_conversations"), value("month", "<", this_month))
         .otherwise_each(jumped),
-        Expect("month_checks", "days_without_traffic")
-        .at_most(0)
-        .where(value("conversations_per_day", ">=", _BUSY_DAY_CONVERSATIONS))
-        .otherwise_each(has_gaps),
+        Expect("month_checks", "days_without_traffic").at_most(0).otherwise_each(has_gaps),
     ]
 
 

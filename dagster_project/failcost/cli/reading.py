@@ -90,4 +90,4 @@ def plan(folder: Path) -> None:
                 size = drawn.get((arm, month), 0) + more
                 click.echo(f"    failcost draw {arm} {folder} --month {month} --size {size}")
     if not steps:
-        terminal.paragraph("More reading would change no rank, constraint or payback.")
+        terminal.paragraph("No rank, limit, payback or fix check is open that reads of this month could change.")

@@ -39,5 +39,7 @@ def print_routing(connection: Connection) -> None:
         )
         if decision.price is None:
             _print_prices(connection, decision)
-        for sentence in decision_sentences(decision):
+        own = f"evaluation = {literal(decision.evaluation)} and scenario = {literal(decision.scenario)}"
+        ranges = rows(connection, f"from routing_ranges where {own} order by price_from")
+        for sentence in decision_sentences(decision, ranges):
             paragraph(sentence)

@@ -19,6 +19,8 @@ def _exact(summary: Any) -> Figures:
 
 def _print_traffic(summary: Any) -> None:
     heading(f"{summary.month:%B %Y}: {plural(summary.conversations, 'conversation')}")
+    if coverage := sentences.coverage(summary):
+        paragraph(coverage)
     if summary.method is None:
         paragraph("This month has no rates. The alerts say why.")
         return
@@ -37,8 +39,30 @@ def _print_modes(connection: Connection, summary: Any) -> None:
         order by priced desc, rank, occurrences desc, mode
         """,
     )
-    if not modes:
-        return
+    remainder = [mode for mode in modes if mode.mode == sentences.REMAINDER and not mode.priced]
+    modes = [sentences.without_remainder(mode) for mode in modes if mode not in remainder]
+    if modes:
+        _print_ranking(sentences.without_remainder(summary), modes)
+    for rate in remainder:
+        uncoded = rows(connection, f"from mode_cases where month = '{summary.month}' and mode = '{rate.mode}'")
+        paragraph(sentences.remainder(rate, [case.conversation_id for case in uncoded], _exact(summary)))
+    ranking = [mode for mode in modes if mode.priced]
+    run_rates = rows(connection, f"from run_rates where month = '{summary.month}' and cost is not null order by rank")
+    if sentences.has_run_rate(summary, run_rates):
+        _print_run_rates(summary, run_rates)
+    decided_on = run_rates if sentences.has_run_rate(summary, run_rates) else ranking
+    for sentence in filter(None, (sentences.open_top_rank(decided_on), sentences.awaiting_reads(ranking))):
+        paragraph(sentence)
+
+
+def _print_run_rates(summary: Any, run_rates: list[Any]) -> None:
+    price = partial(money, currency=summary.currency)
+    heading("Run rate: what a month costs from now on")
+    body = [(r.mode, price(r.cost), span(r.cost_low, r.cost_high, price), sentences.window(r)) for r in run_rates]
+    table(("Mode", "Cost\na month", "Band", "Pooled over"), body, (1,))
+
+
+def _print_ranking(summary: Any, modes: list[Any]) -> None:
     price = partial(money, currency=summary.currency)
     body = [
         (
@@ -46,6 +70,7 @@ def _print_modes(connection: Connection, summary: Any) -> None:
             percent(mode.rate_of_conversations),
             whole(mode.occurrences),
             span(mode.occurrences_low, mode.occurrences_high, whole),
+            "" if mode.floor_occurrences is None else whole(mode.floor_occurrences),
             price(mode.cost) if mode.priced else f"level {mode.level}" if mode.level else "no price",
             span(mode.cost_low, mode.cost_high, price),
             mode.basis + " *" * mode.fragile,
@@ -53,17 +78,17 @@ def _print_modes(connection: Connection, summary: Any) -> None:
         for mode in modes
     ]
     heading("Failure modes, costliest first")
+    when = "so far" if sentences.is_part(summary) else "a month"
     table(
-        ("Mode", "Share of\nconversations", "Occurrences\na month", "Band", "Cost\na month", "Band", "Basis"),
+        ("Mode", "Share of\nconversations", f"Occurrences\n{when}", "Band", "Floor", f"Cost\n{when}", "Band", "Basis"),
         body,
-        (1, 2, 4),
+        (1, 2, 4, 5),
     )
     if summary.cost is not None:
         paragraph(sentences.total_cost(summary, _exact(summary)))
-    if too_close := sentences.too_close_to_call(modes):
-        paragraph(too_close)
-    if any(mode.basis == "floor" for mode in modes):
-        paragraph(f"floor: {sentences.FLOOR}")
+    for basis, meaning in sentences.BASES.items():
+        if any(mode.basis == basis or (basis == "floor" and mode.floor_occurrences is not None) for mode in modes):
+            paragraph(f"{basis}: {meaning}")
     if any(mode.fragile for mode in modes):
         paragraph(f"*: {sentences.FRAGILE}")
 

@@ -1,129 +1,100 @@
-"""Every estimate of a study, as months x modes arrays."""
+"""Every estimate of a study: the counts, and what they cost in a month and from now on."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from failcost.estimates.study import UNCLASSIFIED, Study, numbers
+from failcost.estimates.counts import Counts
+from failcost.estimates.pooling import Pooling
+from failcost.estimates.run_rates import run_rate
 from failcost.stats.bands import Band, Bools, Floats, ratio
-from failcost.stats.headline import Headline, estimate
-from failcost.stats.intervals import wilson_at
-from failcost.stats.money import fit_to_handoffs, total_cost
-from failcost.stats.sample import Evidence
-from failcost.stats.significance import flagged_share_p_value
-
-_READS_THAT_HOLD_A_PASS = 10
+from failcost.stats.intervals import decision_confidence, wilson_at
+from failcost.stats.strata import Matrix, ReadValues, column
 
 
 @dataclass(frozen=True)
-class Estimates:
-    """Months without rates are computed like the others, then left out by `rated`."""
-
-    study: Study
-
-    @property
-    def confidence(self) -> float:
-        return self.study.settings.confidence
-
-    @cached_property
-    def audit_p_value(self) -> Floats:
-        sample = self.study.sample
-        reads = sample.count(sample.in_audit & sample.flagged), sample.count(sample.in_audit)
-        p_value = flagged_share_p_value(*reads, sample.pool_size, sample.conversations)
-        # With no flags to test against, a list of failures would pass as an audit in which everything failed.
-        no_pass = (sample.count(sample.audit_failed) == reads[1]) & (reads[1] >= _READS_THAT_HOLD_A_PASS)
-        return np.where(no_pass & (sample.pool_size == 0) & (reads[1] < sample.conversations), 0, p_value)
-
-    @cached_property
-    def has_rates(self) -> Bools:
-        """Months with an audit that could be random."""
-        plausible = self.audit_p_value >= self.study.settings.thresholds.audit_random_p_value
-        return (self.study.sample.count(self.study.sample.in_audit) > 0) & plausible
-
-    @cached_property
-    def evidence(self) -> Evidence:
-        return self.study.sample.evidence(self.study.occurring)
-
-    @cached_property
-    def escalation_evidence(self) -> Evidence:
-        return self.study.sample.evidence(self.study.escalated)
-
-    @cached_property
-    def tracked(self) -> Bools:
-        """Modes that were looked for. `unclassified` has a row only where it has cases."""
-        study = self.study
-        listed = study.grid(study.mode_months, np.ones(len(study.mode_months), bool), False)
-        seen = self.evidence.pool.cases + self.evidence.rest.cases > 0
-        return np.asarray(listed & (seen | (study.modes != UNCLASSIFIED)))
-
-    @cached_property
-    def rated(self) -> Bools:
-        return self.tracked & self.has_rates[:, None]
-
+class Estimates(Counts):
     @cached_property
     def ranked(self) -> Bools:
         return self.rated & self.study.prices.priced
 
     @cached_property
-    def occurrences(self) -> Headline:
-        return estimate(self.evidence, self.confidence)
+    def month(self) -> Pooling:
+        return Pooling(self, np.arange(len(self.ranked))[None], self.ranked[None].astype(float), self.ranked)
 
     @cached_property
-    def rate_of_conversations(self) -> Band:
-        return self.occurrences.total.times(1 / self.study.sample.conversations[:, None])
+    def run_rate(self) -> Pooling:
+        return run_rate(self)
+
+    @property
+    def cost(self) -> Band:
+        return self.month.cost
 
     @cached_property
-    def failing(self) -> Headline:
-        return estimate(self.study.sample.evidence(self.study.sample.failed), self.confidence)
-
-    @cached_property
-    def handoffs_known(self) -> Bools:
-        unmatched = numbers(self.study.traffic_counts["unmatched_share_of_handoffs"])
-        return (unmatched <= self.study.settings.thresholds.max_unmatched_share) & (unmatched < 1)
-
-    @cached_property
-    def handoff_limits(self) -> tuple[Floats, Floats]:
-        """The handoffs that the caught and the missed part can hold."""
-        traffic = self.study.traffic_counts
-        caught = numbers(traffic["nominated_handoffs"]) * ~self.study.sample.audit_alone
-        return caught[:, None], (np.nan_to_num(numbers(traffic["handoffs"])) - caught)[:, None]
-
-    @cached_property
-    def escalation_headline(self) -> Headline:
-        caught, missed = self.handoff_limits
-        return estimate(self.escalation_evidence, self.confidence, most_caught=caught, most_missed=missed)
-
-    @cached_property
-    def escalations(self) -> Band:
-        shared = self.tracked & ~np.isnan(self.study.prices.per_handoff.point)
-        fitted = fit_to_handoffs(self.escalation_headline.total, shared, np.add(*self.handoff_limits))
-        return fitted.where(self.handoffs_known[:, None])
+    def coded_cost_high(self) -> Floats:
+        high = self.study.prices.cost(self.coded_occurrences, self.coded_escalations).high
+        return np.minimum(high, self.cost.high)
 
     @cached_property
     def escalation_rate(self) -> Band:
-        """Escalations per occurrence, with Wilson's band at the Kish size of the mode's cases."""
-        sample, modes = self.study.sample, self.study.occurring
-        pool, rest = (
-            [arm.total(values, power) for power in (1, 2)]
-            for arm, values in ((sample.pool, sample.pool_values(modes)), (sample.rest, modes.by_audit))
-        )
-        size = ratio((pool[0] + rest[0]) ** 2, pool[1] + rest[1], 0.0)
-        rate = ratio(self.escalations.point, self.occurrences.total.point)
+        """Escalations per occurrence: a share of weighted cases, like the projection's."""
+        strata, cases = self.design.strata, self.study.occurring
+        size = ratio(strata.total(cases) ** 2, strata.total(cases, strata.weight**2), 0.0)
+        rate = ratio(self.escalations.point, self.occurrences.point)
         return wilson_at(rate, size, self.confidence).where(self.handoffs_known[:, None])
 
-    @cached_property
-    def cost(self) -> Band:
-        return self.study.prices.cost(self.occurrences.total, self.escalations)
+    def _total_cost(self, unsure: Bools, highs: Floats) -> Band:
+        """Each read is priced whole, because adding the modes' bands would ignore that modes occur together."""
+        costs = self.priced(self.study.prices.times(self.ranked.astype(float)))
+
+        def whole(values: Matrix) -> Floats:
+            return np.asarray(values.sum(axis=1), float)
+
+        # A read whose mode is unknown is given the dearest one.
+        high = np.where(unsure, costs.high.max(axis=1).toarray().ravel(), whole(costs.high) * (self.unsure == 0))
+        dearest = costs.most.max(axis=2, keepdims=True)
+        seen = np.zeros(len(self.ranked))
+        np.maximum.at(seen, self.study.read_month, high)
+        values = ReadValues(
+            column(whole(costs.point)), column(whole(costs.low)), column(high), np.maximum(dearest, seen[:, None])
+        )
+        band = self.design.strata.tally(values).count_band(self.confidence)[:, 0]
+        # The sums of the modes' ends hold too, and they know the limits that the logs set.
+        point, low, most = (np.where(self.ranked, x, 0).sum(axis=1) for x in (self.cost.point, self.cost.low, highs))
+        band = Band.of(point, np.maximum(band.low, low), np.minimum(band.high, most)).covering(Band.exact(point))
+        return band.where(self.ranked.any(axis=1) & ~np.isnan(point))
 
     @cached_property
     def total_cost(self) -> Band:
         """By month. Unknown when no mode has a price, or when one priced mode's cost is unknown."""
-        study = self.study
-        point, low, high = (
-            np.where(self.ranked, part, 0).sum(axis=1) for part in (self.cost.point, self.cost.low, self.cost.high)
-        )
-        band = total_cost(study.sample, study.occurring, study.escalated, study.prices, self.confidence)
-        # The sums of the modes' ends hold too, and they know the limits that the logs set.
-        band = Band.of(point, np.maximum(band.low, low), np.minimum(band.high, high)).covering(Band.exact(point))
-        return band.where(self.ranked.any(axis=1) & ~np.isnan(point))
+        return self._total_cost(self.unsure > 0, self.cost.high)
+
+    @cached_property
+    def coded_total_cost(self) -> Band:
+        return self._total_cost(self.design.skipped, self.coded_cost_high)
+
+    @cached_property
+    def limit_bounds(self) -> Band:
+        """The bounds on each rate by which a limit is judged. They allow for traffic that the audit could not reach."""
+        conversations = self.study.traffic("conversations")[:, None]
+        count = self.direct(decision_confidence(self.confidence, self.design.looks)[:, None])
+        unreached = conversations - self.design.covered[:, None]
+        return Band.of(count.point, count.low, count.high + unreached).times(1 / conversations).where(self.rated)
+
+    @cached_property
+    def awaits_reads(self) -> Bools:
+        """Modes whose fix has shipped, where no read after the fix shows that they still cost something.
+
+        The latest month with rates is the one that people act on, so a fix that shipped after it counts there too.
+        """
+        month, tracking = np.arange(len(self.ranked))[:, None], self.tracking
+        latest = np.flatnonzero(self.has_rates).max(initial=0)
+        shipped = np.isfinite(tracking.fix_month) & (month >= np.minimum(tracking.fix_month, latest))
+        return np.asarray(shipped & ~((month >= tracking.after_fix) & (self.occurrences.low > 0)))
+
+    def payback_months(self, monthly_cost: Band) -> Band:
+        """Unknown at an end where the saving is zero: the fix would never pay."""
+        saving = monthly_cost.times(np.nan_to_num(self.study.attribute("expected_reduction"), nan=1))
+        ends = (ratio(self.study.attribute("fix_cost"), end) for end in (saving.point, saving.high, saving.low))
+        return Band.of(*ends).where(~self.awaits_reads)

@@ -1,18 +1,20 @@
 """The reading plan: for each open decision, the fewest further reads that would settle it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
 from failcost.estimates.estimates import Estimates
-from failcost.stats.bands import Band, Bools
-from failcost.stats.headline import estimate
-from failcost.stats.money import Prices
-from failcost.stats.planning import FurtherReads, one_month
-from failcost.stats.sample import Evidence
+from failcost.estimates.pooling import Pooling
+from failcost.estimates.trends import Fixes
+from failcost.stats.bands import Bools, Floats
+from failcost.stats.intervals import decision_confidence
+from failcost.stats.planning import at_todays_rates, by_chance
+from failcost.stats.score import Tally
 from failcost.text.formatting import percent, plural
 
 _FUTURES = 400
@@ -21,47 +23,22 @@ _COLUMNS = ["month", "decision", "audit_reads", "coding_reads", "chance_of_settl
 
 
 @dataclass(frozen=True)
-class Outlook:
-    """Bands by future and mode."""
-
-    rate_of_conversations: Band
-    cost: Band
-
-
-@dataclass(frozen=True)
 class OpenQuestion:
+    """Settled when the band of every total in `tally` lies to one side of `line`. A line of 0 is for differences.
+
+    The tally's first strata are those of the month that is being read.
+    """
+
     name: str
     question: str
-    is_settled: Callable[[Outlook], Bools]
+    tally: Tally
+    confidence: float
+    line: float = 0
+    unreached: float = 0  # what a high end must allow for, however much is read
 
-
-def decisions(estimates: Estimates, month: int) -> Iterator[OpenQuestion]:
-    study, horizon = estimates.study, estimates.study.settings.plan.payback_horizon_months
-    costed = estimates.ranked[month] & ~np.isnan(estimates.cost.high[month])
-
-    def has_clear_top(outlook: Outlook) -> Bools:
-        low, high = outlook.cost.low[:, costed], outlook.cost.high[:, costed]
-        return (high >= low.max(axis=1, keepdims=True)).sum(axis=1) == 1
-
-    if costed.sum() > 1:
-        yield OpenQuestion("top_rank", "which mode costs most", has_clear_top)
-
-    def clears(figure: Callable[[Outlook], Band], mode: int, line: float) -> Callable[[Outlook], Bools]:
-        return lambda outlook: (figure(outlook).low[:, mode] > line) | (figure(outlook).high[:, mode] <= line)
-
-    limit, fix_cost = study.attribute("max_rate")[month], study.attribute("fix_cost")[month]
-    reduction = np.nan_to_num(study.attribute("expected_reduction")[month], nan=1)
-    fixed = study.grid(study.mode_months, study.mode_months["fixed_on"].notna(), False)[month]
-    for mode, name in enumerate(study.modes):
-        if study.is_constraint[month, mode] and not np.isnan(limit[mode]):
-            question = f"whether {name} is within its limit of {percent(limit[mode])}"
-            yield OpenQuestion(
-                f"constraint:{name}", question, clears(lambda o: o.rate_of_conversations, mode, limit[mode])
-            )
-        elif costed[mode] and fix_cost[mode] > 0 and reduction[mode] > 0 and not fixed[mode]:
-            question = f"whether fixing {name} pays back within {horizon:g} months"
-            line = fix_cost[mode] / reduction[mode] / horizon
-            yield OpenQuestion(f"payback:{name}", question, clears(lambda o: o.cost, mode, line))
+    def sides(self, tally: Tally) -> tuple[Bools, Bools]:
+        band = tally.count_band(self.confidence) if self.line else tally.band(self.confidence)
+        return band.low > self.line, band.high + self.unreached < self.line
 
 
 @dataclass(frozen=True)
@@ -70,73 +47,118 @@ class MonthPlanner:
     month: int
 
     @cached_property
-    def evidence(self) -> tuple[Evidence, Evidence]:
-        return one_month(self.estimates.evidence, self.month), one_month(self.estimates.escalation_evidence, self.month)
+    def _ranking(self) -> Pooling:
+        """The decision rests on the run rate when there is one."""
+        run_rate = self.estimates.run_rate
+        return run_rate if (run_rate.scale[0, self.month] > 0).any() else self.estimates.month
 
-    def _priced(self, occurrences: Band, escalations: Band) -> Outlook:
-        study, row = self.estimates.study, [self.month]
-        prices = Prices(study.prices.per_occurrence[row], study.prices.per_handoff[row])
-        rate = occurrences.times(1 / study.sample.conversations[self.month])
-        return Outlook(rate, prices.cost(occurrences, escalations))
+    def _open_ranks(self) -> Iterator[OpenQuestion]:
+        ranking, names = self._ranking, self.estimates.study.modes
+        cost, beats = ranking.cost[self.month], ranking.beats[self.month]
+        order = [mode for mode in np.argsort(-cost.point, kind="stable") if not np.isnan(cost.high[mode])]
+        is_exact = cost.low == cost.high
+        pairs = [(order[0], other) for other in order[1:]] + list(pairwise(order[1:]))
+        pairs = [(one, other) for one, other in pairs if not (beats[one, other] or is_exact[[one, other]].all())]
+        if not pairs:
+            return
+        one, other = np.array(pairs).T
+        differences = ranking.difference(np.full(len(pairs), self.month), one, other)
+        confidence, for_top = self.estimates.confidence, one == order[0]
+        if for_top.any():
+            yield OpenQuestion("top_rank", "which mode costs most", differences[for_top], confidence)
+        for pair in np.flatnonzero(~for_top):
+            question = f"whether {names[one[pair]]} costs more than {names[other[pair]]}"
+            yield OpenQuestion(f"rank:{names[one[pair]]}", question, differences[[pair]], confidence)
 
-    def _outlook(self, modes: Evidence, escalated: Evidence) -> Outlook:
-        confidence, (caught, missed) = self.estimates.confidence, self.estimates.handoff_limits
-        escalations = estimate(escalated, confidence, most_caught=caught[self.month], most_missed=missed[self.month])
-        return self._priced(estimate(modes, confidence).total, escalations.total)
+    def _next_look(self, looks: float) -> float:
+        return float(decision_confidence(self.estimates.confidence, looks + 1))
+
+    def open_limits(self) -> Iterator[OpenQuestion]:
+        estimates, study, month = self.estimates, self.estimates.study, self.month
+        limit, bounds = study.attribute("max_rate")[month], estimates.limit_bounds[month]
+        conversations = study.traffic("conversations")[month]
+        for mode in np.flatnonzero(study.is_constraint[month] & (bounds.low <= limit) & (bounds.high > limit)).tolist():
+            yield OpenQuestion(
+                f"constraint:{study.modes[mode]}",
+                f"whether {study.modes[mode]} is within its limit of {percent(limit[mode])}",
+                estimates.tally[[month], [mode]],
+                self._next_look(estimates.design.looks[month]),
+                line=max(limit[mode] * conversations, 1e-9),
+                unreached=conversations - estimates.design.covered[month],
+            )
+
+    def _open_paybacks(self) -> Iterator[OpenQuestion]:
+        estimates, study, month = self.estimates, self.estimates.study, self.month
+        horizon, cost = study.settings.plan.payback_horizon_months, self._ranking.cost[month]
+        reduction = np.nan_to_num(study.attribute("expected_reduction")[month], nan=1)
+        line = study.attribute("fix_cost")[month] / np.where(reduction > 0, reduction, np.nan) / horizon
+        line *= estimates.share_of_month[month] if self._ranking is estimates.month else 1
+        for mode in np.flatnonzero(
+            (cost.low <= line) & (cost.high > line) & (line > 0) & ~estimates.awaits_reads[month]
+        ).tolist():
+            question = f"whether fixing {study.modes[mode]} pays back within {horizon:g} months"
+            tally = self._ranking.cost_tally[[month], [mode]]
+            yield OpenQuestion(f"payback:{study.modes[mode]}", question, tally, estimates.confidence, line[mode])
+
+    def _open_fixes(self) -> Iterator[OpenQuestion]:
+        fixes = Fixes(self.estimates)
+        for fix in np.flatnonzero(fixes.can_compare & (fixes.sign == 0) & (fixes.last_month == self.month)):
+            name = self.estimates.study.modes[fixes.modes[fix]]
+            question = f"whether the fix of {name} worked"
+            yield OpenQuestion(f"fix:{name}", question, fixes.change[[fix]], self._next_look(fixes.looks[fix]))
+
+    def open_decisions(self) -> list[OpenQuestion]:
+        return [*self._open_ranks(), *self.open_limits(), *self._open_paybacks(), *self._open_fixes()]
 
     @cached_property
-    def today(self) -> Outlook:
-        return self._priced(self.estimates.occurrences.total[[self.month]], self.estimates.escalations[[self.month]])
-
-    @cached_property
-    def options(self) -> FurtherReads:
-        """Every pair of sizes within the budget, fewest reads first."""
-        budget, now = self.estimates.study.settings.plan.max_reads, self.evidence[0]
+    def options(self) -> tuple[Floats, Floats]:
+        """Audit and coding reads: every pair of sizes within the budget, fewest reads first."""
+        budget, strata = self.estimates.study.settings.plan.max_reads, self.estimates.design.strata
         steps = np.r_[0, np.minimum(np.ceil(np.geomspace(min(10, budget), budget, _STEPS) / 10 - 1e-9) * 10, budget)]
-        unread = [np.unique(np.minimum(steps, (arm.population - arm.reads).item())) for arm in (now.audit, now.pool)]
-        audit, coding = (grid.ravel() for grid in np.meshgrid(*unread))
+        unread = strata.conversations * self.estimates.study.sample_rate[self.month] - strata.reads
+        left = (np.rint(strata.by_month(np.maximum(unread, 0) * part)[self.month]) for part in (1, strata.in_pool))
+        audit, coding = (grid.ravel() for grid in np.meshgrid(*(np.unique(np.minimum(steps, most)) for most in left)))
         order = np.lexsort((audit, audit + coding))
-        order = order[(audit + coding)[order] <= budget]
-        return FurtherReads(audit[order, None], coding[order, None])
+        order = order[((audit + coding)[order] <= budget) & ((audit + coding)[order] > 0)]
+        return audit[order], coding[order]
 
-    @cached_property
-    def expected(self) -> Outlook:
-        return self._outlook(*map(self.options.at_todays_rates, self.evidence))
+    def _growth(self, audit_reads: Floats, coding_reads: Floats) -> Floats:
+        return self.estimates.design.strata.growth(self.month, audit_reads, coding_reads)
 
     def chance(self, decision: OpenQuestion, audit_reads: float, coding_reads: float) -> float:
-        reading = FurtherReads(np.full((_FUTURES, 1), audit_reads), np.full((_FUTURES, 1), coding_reads))
-        futures = reading.by_chance(*self.evidence, np.random.default_rng(0))
-        return float(decision.is_settled(self._outlook(*futures)).mean())
+        """With several rivals, that of beating the hardest."""
+        growth = self._growth(np.full(_FUTURES, audit_reads), np.full(_FUTURES, coding_reads))
+        above, below = decision.sides(by_chance(decision.tally, growth, np.random.default_rng(0)))
+        return float(min((above.mean(axis=0) + below.mean(axis=0)).min(), 1))
 
     def _why_not(self, decision: OpenQuestion) -> str:
-        counts = self.estimates.occurrences.total.point[[self.month]], self.estimates.escalations.point[[self.month]]
-        if not decision.is_settled(self._priced(*map(Band.exact, counts)))[0]:
-            return f"Reading cannot settle {decision.question}: at today's rates even exact counts leave it open."
+        tally = decision.tally
+        if not ((tally.lower.total > decision.line) | (tally.upper.total + decision.unreached < decision.line)).all():
+            return f"At today's rates even exact counts for this month would leave open {decision.question}."
         budget = self.estimates.study.settings.plan.max_reads
         return f"Settling {decision.question} would take over {budget:,} more reads. Decide on what you have."
 
     def plan(self, decision: OpenQuestion) -> tuple[float, float, float, bool, str]:
         """Audit reads, coding reads, the chance that they settle it, whether to read them, and why."""
-        sample = self.estimates.study.sample
-        uncoded = 0 if sample.measured[self.month] else sample.count(sample.audit_uncoded)[self.month]
-        first = f"First give the audit's {plural(uncoded, 'uncoded failure')} a mode. " * bool(uncoded)
-        if uncoded and not self.evidence[0].coded.reads.item():
-            return np.nan, np.nan, np.nan, True, first + "Until then there are no rates to plan from."
-        (settling,) = np.nonzero(decision.is_settled(self.expected))
+        design, study = self.estimates.design, self.estimates.study
+        if not design.coded[self.month]:
+            uncoded = plural(study.count((study.uncoded > 0) & design.in_audit)[self.month], "uncoded failure")
+            return 0, 0, np.nan, True, f"To settle {decision.question}, first give the audit's {uncoded} a mode."
+        if skipped := study.count(design.skipped)[self.month]:
+            rows = plural(skipped, "skipped row")
+            return 0, 0, np.nan, True, f"To settle {decision.question}, first read the {rows} that the alerts name."
+        above, below = decision.sides(at_todays_rates(decision.tally, self._growth(*self.options)))
+        (settling,) = np.nonzero((above | below).all(axis=1))
         if not len(settling):
-            return np.nan, np.nan, np.nan, False, first + self._why_not(decision)
-        audit, coding = self.options.audit_reads[settling[0], 0], self.options.coding_reads[settling[0], 0]
-        pool_unit = "failure" if self.evidence[0].failures_only.item() else "conversation"
+            return np.nan, np.nan, np.nan, False, self._why_not(decision)
+        audit, coding = (float(reads[settling[0]]) for reads in self.options)
+        pool_unit = "failure" if design.failures_only[self.month] else "conversation"
         steps = [plural(audit, "more audit conversation")] * bool(audit)
         steps += [plural(coding, f"more {pool_unit}") + " from the pool"] * bool(coding)
-        action = f"Reading {' and '.join(steps)}" if steps else "That" if uncoded else "A coded audit failure"
-        chance = self.chance(decision, audit, coding) if sample.measured[self.month] else np.nan
-        odds = "" if np.isnan(chance) else f" (a chance of about {np.clip(round(chance * 20) / 20, 0.05, 0.95):.0%})"
-        reason = f"{first}{action} would settle {decision.question}, if today's rates hold{odds}."
+        chance = self.chance(decision, audit, coding)
+        odds = f"a chance of about {np.clip(round(chance * 20) / 20, 0.05, 0.95):.0%}"
+        reason = f"Reading {' and '.join(steps)} would settle {decision.question}, if today's rates hold ({odds})."
         return audit, coding, chance, True, reason
-
-    def open_decisions(self) -> list[OpenQuestion]:
-        return [each for each in decisions(self.estimates, self.month) if not each.is_settled(self.today)[0]]
 
 
 def reading_plan(estimates: Estimates) -> pd.DataFrame:

@@ -1,109 +1,122 @@
-"""The month's summary, its design weights, and each mode's rate with its workings."""
+"""The month's summary, and each mode's rate with its workings."""
+
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
+from failcost.estimates.counts import Counts
 from failcost.estimates.estimates import Estimates
-from failcost.estimates.study import flag, numbers
+from failcost.estimates.study import AUDIT
 from failcost.stats.bands import Bools, ratio
+from failcost.text.formatting import listed
 
 _CASES_THAT_CHECK_RECALL = 5
+_CASES_THAT_MEASURE_THE_REST = 3
+
+
+def _cost_changes(estimates: Estimates) -> pd.Series:
+    """What makes each month's total cost differ from the one before, other than the failures themselves."""
+    study, prices, tracking = estimates.study, estimates.study.prices, estimates.tracking
+    month = np.arange(len(study.months))[:, None]
+    counted = tracking.looked_for & prices.priced & estimates.named & (tracking.listed | (month < tracking.split))
+    price = np.nan_to_num(np.stack([prices.per_occurrence.point, prices.per_handoff.point]))
+    changes = pd.Series(None, range(len(month)), "str")
+    (rated,) = np.nonzero(estimates.has_rates)
+    for before, now in pairwise(rated.tolist()):
+        both = counted[before] & counted[now]
+        events = {
+            "Joined the total: {}.": counted[now] & ~counted[before],
+            "Left the total: {}.": counted[before] & ~counted[now],
+            "First coded: {}.": both & (before < tracking.start) & (tracking.start <= now),
+            "New price: {}.": both & (price[:, now] != price[:, before]).any(axis=0),
+        }
+        said = [text.format(listed(list(study.modes[modes]))) for text, modes in events.items() if modes.any()]
+        changes[now] = " ".join(said) or None
+    return changes
 
 
 def monthly_summary(estimates: Estimates) -> pd.DataFrame:
-    study, rated = estimates.study, estimates.has_rates
-    sample = study.sample
-    failure_rate = estimates.occurrences.projection.failure_rate[:, 0].where(rated)
-    # In a projected month "failed" has a share of 1, so the direct estimate is the one that adds something.
-    combined = estimates.failing.total.where(sample.measured[:, None], estimates.failing.direct)
-    sheet = np.where(sample.sheet_failures_only, "failures_only", "all_reads")
+    study, design, rated = estimates.study, estimates.design, estimates.has_rates
+    audit = np.where(rated[study.read_month], design.in_audit & study.is_read, study.on_sheet(AUDIT))
+    coding = design.in_coding & study.is_read
+    sheet = np.where(design.failures_only, "failures_only", "all_reads")
     return study.by_month(
-        conversations=sample.conversations,
-        nominated=sample.pool_size,
-        handoffs=numbers(study.traffic_counts["handoffs"]),
-        audit_size=sample.count(sample.in_audit),
-        audit_failures=sample.count(sample.audit_failed),
-        failure_rate=failure_rate,
-        failing_conversations=failure_rate.point * sample.conversations,
-        combined_failure_rate=combined[:, 0].times(1 / sample.conversations).where(rated),
-        coded_reads=sample.coding.reads[:, 0],
-        coded_failures=sample.coded.reads[:, 0],
-        coding_sheet=pd.Series(sheet).where(sample.coding.reads[:, 0] > 0),
-        method=pd.Series(np.where(sample.measured, "measured", "projected")).where(rated),
+        conversations=study.traffic("conversations"),
+        nominated=study.traffic("nominated"),
+        handoffs=study.traffic("handoffs"),
+        sample_rate=study.sample_rate,
+        days=study.traffic_counts["days"],
+        days_covered=study.traffic_counts["days_covered"],
+        covered_conversations=np.where(rated, design.covered, np.nan),
+        audit_size=study.count(audit),
+        audit_failures=np.rint(study.count(study.audit_failed * audit)),
+        failure_rate=estimates.failure_rate,
+        failing_conversations=estimates.failure_rate.point * design.covered,
+        combined_failure_rate=estimates.combined_failure_rate,
+        coded_reads=study.count(coding),
+        coded_failures=np.rint(study.count(study.failed * coding)),
+        coding_sheet=pd.Series(sheet).where(study.count(coding) > 0),
+        method=pd.Series(np.where(design.measured, "measured", "projected")).where(rated),
         cost=estimates.total_cost,
+        coded_cost_high=estimates.coded_total_cost.high,
+        cost_pace=estimates.pace(estimates.total_cost[:, None])[:, 0],
+        cost_changes=_cost_changes(estimates),
         currency=study.settings.currency,
         confidence=study.settings.confidence,
     )
 
 
-def design_weights(estimates: Estimates) -> pd.DataFrame:
-    study = estimates.study
-    sample, month = study.sample, study.sample.stratum_month
-    reads = np.bincount(sample.stratum[sample.in_coding & sample.flagged], minlength=len(month))
-    pool_share = ratio(sample.stratum_pool_size, (sample.pool_size * sample.coding.read_share[:, 0])[month])
-    return study.pool_counts.assign(reads=reads, weight=ratio(pool_share * sample.coding.reads[month, 0], reads))
-
-
-def _fragile(estimates: Estimates) -> Bools:
+def _fragile(counts: Counts) -> Bools:
     """Whether one read conversation, standing for others, carries over half of the figure."""
-    sample, modes = estimates.study.sample, estimates.study.occurring
-    headline, in_pool = estimates.occurrences, sample.pool_values(modes)
-    caught = ratio(sample.pool.largest(in_pool), sample.pool.total(in_pool), 0.0) * headline.caught.point
-    direct = np.maximum(caught, sample.rest.largest(modes.by_audit))
-    share = ratio(sample.coded.largest(modes.by_coding), sample.coded.total(modes.by_coding), 0.0)
-    projected = ~sample.measured[:, None] & (headline.projection.occurrences.point > 0)
-    carried = np.where(projected, share * headline.total.point, direct)
-    return np.asarray((carried > headline.total.point / 2 + 1e-9) & (carried > 1 + 1e-9))
+    cases, coding, point = counts.study.occurring, counts.design.coding.strata, counts.occurrences.point
+    projected = ratio(coding.largest(cases), coding.total(cases), 0.0) * point
+    carried = np.where(counts.is_projected, projected, counts.design.strata.largest(cases))
+    return np.asarray((carried > point / 2 + 1e-9) & (carried > 1 + 1e-9))
 
 
-def mode_rates(estimates: Estimates) -> pd.DataFrame:
-    evidence, sample = estimates.evidence, estimates.study.sample
-    census = evidence.audit.reads >= evidence.audit.population
+def mode_rates(counts: Counts) -> pd.DataFrame:
+    study, design = counts.study, counts.design
+    audit, outside = study.cases(design.in_audit), study.cases(design.in_audit & ~study.flagged)
+    coded = design.coded[:, None] | ~counts.named
+    only_caught = counts.has_floor & (outside == 0)
     reasons = [
-        (evidence.failure.cases == 0, "floor", "The audit found no failure, so recall by mode cannot be checked."),
-        (~evidence.measured, "floor", "Too few audit failures have a mode to check what the surfaces miss."),
-        (census, "estimate", "Every conversation was read."),
-        (sample.audit_alone[:, None] & (evidence.rest.cases > 0), "estimate", "The audit alone measures it."),
-        (evidence.rest.cases > 0, "estimate", "The audit met it outside the pool."),
-        (evidence.audit.cases >= _CASES_THAT_CHECK_RECALL, "estimate", "The audit met it five times or more."),
-        (np.True_, "floor", "The audit met it too rarely to check what the surfaces miss."),
+        (counts.is_projected, "projection", "It takes the flags to catch this mode as well as they catch any other."),
+        (design.census[:, None] & coded, "estimate", "Every conversation was read."),
+        (coded & (audit >= _CASES_THAT_CHECK_RECALL), "estimate", "The audit met it five times or more."),
+        (coded & (outside >= _CASES_THAT_MEASURE_THE_REST), "estimate", "The audit met it often outside the pool."),
+        (only_caught & ~coded, "floor", "Too few audit failures have a mode to check what the flags miss."),
+        (only_caught, "floor", "The audit met it too rarely to check what the flags miss."),
+        (~coded, "provisional", "Too few audit failures have a mode."),
+        (np.True_, "provisional", "The audit met it too rarely to measure it."),
     ]
-    holds = [np.broadcast_to(condition, estimates.rated.shape) for condition, _, _ in reasons]
-    first = np.argmax(holds, axis=0)
-    return estimates.study.by_mode(
-        estimates.rated,
-        occurrences=estimates.occurrences.total,
-        rate_of_conversations=estimates.rate_of_conversations,
+    first = np.argmax([np.broadcast_to(condition, counts.rated.shape) for condition, _, _ in reasons], axis=0)
+    return study.by_mode(
+        counts.rated,
+        occurrences=counts.occurrences,
+        coded_occurrences_high=counts.coded_occurrences.high,
+        floor_occurrences=counts.floor,
+        occurrences_pace=counts.pace(counts.occurrences),
+        rate_of_conversations=counts.rate_of_conversations,
         basis=np.array([basis for _, basis, _ in reasons], object)[first],
         basis_reason=np.array([reason for _, _, reason in reasons], object)[first],
-        fragile=_fragile(estimates),
+        fragile=_fragile(counts),
     )
 
 
-def mode_projection(estimates: Estimates) -> pd.DataFrame:
-    study, rated = estimates.study, estimates.has_rates[:, None]
-    modes, escalated = estimates.occurrences.projection, estimates.escalation_headline.projection
-    known = estimates.handoffs_known[:, None]
+def mode_projection(counts: Counts) -> pd.DataFrame:
+    study, rated = counts.study, counts.has_rates[:, None]
+    modes, escalated = counts.projection, counts.escalation_projection
+    known = counts.handoffs_known[:, None]
     unweighted, projected = modes.unweighted_occurrences.where(rated), modes.occurrences.where(rated)
     return study.by_mode(
-        estimates.tracked & (rated | (estimates.evidence.coded.reads > 0)),
-        coded_cases=estimates.evidence.coded.cases,
+        counts.tracked & (rated | ~np.isnan(modes.weighted_share.point)),
+        coded_cases=np.ceil(study.cases(counts.design.in_coding) - 1e-9),
         unweighted_share=modes.unweighted_share,
         unweighted_occurrences=unweighted,
         unweighted_cost=study.prices.cost(unweighted, escalated.unweighted_occurrences.where(rated & known)),
         weighted_share=modes.weighted_share,
         projected_occurrences=projected,
         projected_cost=study.prices.cost(projected, escalated.occurrences.where(rated & known)),
-        caught_occurrences=estimates.occurrences.caught.where(rated & ~study.sample.audit_alone[:, None]),
-    )
-
-
-def audit_checks(estimates: Estimates) -> pd.DataFrame:
-    """What the audit's alerts are judged on."""
-    sample, drawn = estimates.study.sample, flag(estimates.study.reads["drawn_for_audit"])
-    return estimates.study.by_month(
-        flagged_reads=sample.count(sample.in_audit & sample.flagged),
-        flagged_share_p_value=estimates.audit_p_value,
-        drawn=sample.count(drawn),
-        drawn_unread=sample.count(drawn & ~sample.in_audit),
+        caught_occurrences=counts.floor,
     )

@@ -1,4 +1,4 @@
-"""The marts as arrays: every month's sample, the modes found in it, and their prices."""
+"""The marts as arrays: the months, their reads, the modes found in them, and their prices."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,13 +10,13 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from failcost.settings import Settings
-from failcost.stats.arms import Matrix
-from failcost.stats.bands import Band, Bools, Floats, Ints, ratio
+from failcost.stats.bands import Band, Bools, Floats, Ints
 from failcost.stats.money import Prices
-from failcost.stats.sample import ReadOutcomes, Sample
+from failcost.stats.score import mean_band
+from failcost.stats.strata import Matrix
 
 UNCLASSIFIED = "unclassified"
-_NOTABLE_SHARE = 0.1
+AUDIT, CODING = "audit", "coding"
 
 
 def flag(values: pd.Series) -> Bools:
@@ -25,6 +25,11 @@ def flag(values: pd.Series) -> Bools:
 
 def numbers(values: pd.Series) -> Floats:
     return values.to_numpy(float, na_value=np.nan)
+
+
+def places(among: pd.Series | pd.Index, values: pd.Series) -> Ints:
+    """Where each value is among unique keys, or -1."""
+    return pd.Index(among).get_indexer(pd.Index(values)).astype(np.int64)
 
 
 def band_of(frame: pd.DataFrame, name: str) -> Band:
@@ -44,13 +49,18 @@ def columns(values: Mapping[str, Band | ArrayLike], shape: tuple[int, ...]) -> d
 
 @dataclass(frozen=True)
 class Study:
-    """Frames shaped like the marts of the same names."""
+    """Frames shaped like the tables of the same names."""
 
     traffic_counts: pd.DataFrame
     pool_counts: pd.DataFrame
     reads: pd.DataFrame
     read_modes: pd.DataFrame
     mode_months: pd.DataFrame
+    frame_cells: pd.DataFrame
+    frame_strata: pd.DataFrame
+    read_cells: pd.DataFrame
+    draw_steps: pd.DataFrame
+    draw_rows: pd.DataFrame
     settings: Settings
 
     @cached_property
@@ -58,11 +68,15 @@ class Study:
         return pd.Index(self.traffic_counts["month"])
 
     @cached_property
+    def month_numbers(self) -> Ints:
+        return self.months.to_numpy("datetime64[M]").astype(np.int64)
+
+    @cached_property
     def modes(self) -> pd.Index:
         return pd.Index(sorted({*self.mode_months["mode"].unique(), UNCLASSIFIED}))
 
     def month_index(self, frame: pd.DataFrame) -> Ints:
-        return self.months.get_indexer(pd.Index(frame["month"])).astype(np.int64)
+        return places(self.months, frame["month"])
 
     def by_month(self, keep: Bools | None = None, /, **values: Band | ArrayLike) -> pd.DataFrame:
         frame = pd.DataFrame({"month": self.months, **columns(values, (len(self.months),))})
@@ -74,102 +88,127 @@ class Study:
         cells = {name: grid[month, mode] for name, grid in columns(values, keep.shape).items()}
         return pd.DataFrame({"month": self.months[month], "mode": self.modes[mode], **cells})
 
-    def grid(self, frame: pd.DataFrame, values: ArrayLike, empty: object = np.nan) -> NDArray[Any]:
-        """A months x modes array of `values`, which has one for each row of `frame`."""
+    @cached_property
+    def _mode_month_places(self) -> tuple[Ints, Ints]:
+        return self.month_index(self.mode_months), places(self.modes, self.mode_months["mode"])
+
+    def grid(self, values: ArrayLike, empty: object = np.nan) -> NDArray[Any]:
+        """A months x modes array of `values`, which has one for each row of `mode_months`."""
         filled = np.asarray(values)
         grid = np.full((len(self.months), len(self.modes)), empty, dtype=filled.dtype)
-        mode = self.modes.get_indexer(pd.Index(frame["mode"]))
-        tracked = mode >= 0  # labels can name a mode before any month tracks it
-        grid[self.month_index(frame)[tracked], mode[tracked]] = filled[tracked]
+        grid[self._mode_month_places] = filled
         return grid
 
-    def band_grid(self, frame: pd.DataFrame, name: str) -> Band:
-        band = band_of(frame, name)
-        return Band.of(*(self.grid(frame, part) for part in (band.point, band.low, band.high)))
-
     def attribute(self, name: str) -> Floats:
-        return self.grid(self.mode_months, numbers(self.mode_months[name]))
+        return self.grid(numbers(self.mode_months[name]))
+
+    def of_modes(self, name: str) -> pd.Series:
+        """A column of `mode_months` that is the same in every month."""
+        return self.mode_months.groupby("mode")[name].first().reindex(self.modes)
+
+    def traffic(self, name: str) -> Floats:
+        """A count of the logs by month, scaled up to all traffic."""
+        return np.rint(numbers(self.traffic_counts[name]) / self.sample_rate)
+
+    @cached_property
+    def sample_rate(self) -> Floats:
+        return numbers(self.traffic_counts["sample_rate"])
 
     @cached_property
     def is_constraint(self) -> Bools:
-        return self.grid(self.mode_months, flag(self.mode_months["kind"] == "constraint"), False)
+        return self.grid(flag(self.mode_months["kind"] == "constraint"), False)
+
+    def _price(self, name: str) -> Band:
+        price = Band.of(*(self.attribute(name + end) for end in ("", "_low", "_high")))
+        return price.where(~self.is_constraint)
 
     @cached_property
     def prices(self) -> Prices:
         """A constraint is never multiplied by a price, even when it has one."""
-        each, handoff = (self.band_grid(self.mode_months, name) for name in ("per_occurrence", "per_handoff"))
-        return Prices(each.where(~self.is_constraint), handoff.where(~self.is_constraint))
+        each, losses = self._price("per_occurrence"), self.attribute("losses")
+        averaged = (losses > 0) & ~self.is_constraint
+        # A few losses usually miss the rare large one, so the band allows for one that is far above the median.
+        unseen = self.attribute("median_loss") * self.settings.thresholds.unseen_loss_factor
+        parts = each.point, self.attribute("loss_variance"), np.maximum(self.attribute("largest_loss"), unseen)
+        mean, variance, most = (np.where(averaged, part, 0) for part in parts)
+        sampled = mean_band(np.where(averaged, losses, 1), mean, variance, most, self.settings.confidence)
+        return Prices(sampled.where(averaged, each), self._price("per_handoff"))
+
+    @cached_property
+    def read_month(self) -> Ints:
+        return self.month_index(self.reads)
+
+    @cached_property
+    def read_cell(self) -> Ints:
+        """Each read's row of `frame_cells`."""
+        cells = places(self.frame_cells["cell"], self.read_cells["cell"])
+        return cells[places(self.read_cells["conversation_id"], self.reads["conversation_id"])]
+
+    @cached_property
+    def cell_month(self) -> Ints:
+        return self.month_index(self.frame_cells)
+
+    @cached_property
+    def cell_size(self) -> Floats:
+        return numbers(self.frame_cells["conversations"])
+
+    @cached_property
+    def cell_flagged(self) -> Bools:
+        return self.frame_cells["surfaces"].notna().to_numpy()
+
+    @cached_property
+    def flagged(self) -> Bools:
+        return self.cell_flagged[self.read_cell]
+
+    def count(self, by_read: Floats | Bools) -> Floats:
+        return np.bincount(self.read_month, by_read, len(self.months)).astype(float)
+
+    def size(self, cells: Bools) -> Floats:
+        """By month: the logged conversations in these cells."""
+        return np.bincount(self.cell_month, self.cell_size * cells, len(self.months)).astype(float)
+
+    def on_sheet(self, arm: str) -> Bools:
+        return self.reads[f"{arm}_failed"].notna().to_numpy()
+
+    @cached_property
+    def is_read(self) -> Bools:
+        return self.on_sheet(AUDIT) | self.on_sheet(CODING)
+
+    @cached_property
+    def failed(self) -> Floats:
+        """The share of its reviewers who failed each conversation. 0 when nobody read it."""
+        return np.nan_to_num(numbers(self.reads["failed"]))
+
+    @cached_property
+    def audit_failed(self) -> Floats:
+        """By the audit's own reviewers, or else by whoever read it."""
+        return np.where(self.on_sheet(AUDIT), numbers(self.reads["audit_failed"]), self.failed)
 
     @cached_property
     def _cases(self) -> tuple[Ints, Ints]:
-        """Each row of `read_modes` as a read and a mode. An untracked mode is -1."""
-        read = pd.Index(self.reads["conversation_id"]).get_indexer(pd.Index(self.read_modes["conversation_id"]))
-        return read.astype(np.int64), self.modes.get_indexer(pd.Index(self.read_modes["mode"])).astype(np.int64)
-
-    def _uncoded(self, arm: str) -> Bools:
-        coded = np.zeros(len(self.reads), bool)
-        coded[self._cases[0][flag(self.read_modes[f"by_{arm}"])]] = True
-        return flag(self.reads[f"{arm}_failed"]) & ~coded
+        """Each row of `read_modes` as a read and a mode. A mode that no month tracks is -1."""
+        cases = self.read_modes
+        return places(self.reads["conversation_id"], cases["conversation_id"]), places(self.modes, cases["mode"])
 
     @cached_property
-    def sample(self) -> Sample:
-        reads, month = self.reads, self.month_index(self.reads)
-        strata = pd.MultiIndex.from_frame(self.pool_counts[["month", "intent"]])
-        stratum = strata.get_indexer(pd.MultiIndex.from_frame(reads[["month", "intent"]]))
-        flagged = reads["surfaces"].notna().to_numpy()
-        return Sample(
-            conversations=numbers(self.traffic_counts["conversations"]),
-            sheet_failures_only=self._sheet_failures_only(month, flagged),
-            stratum_month=self.month_index(self.pool_counts),
-            stratum_pool_size=numbers(self.pool_counts["pool_size"]),
-            month=month,
-            stratum=np.where(flagged, stratum, -1),
-            in_audit=reads["audit_failed"].notna().to_numpy(),
-            in_coding=reads["coding_failed"].notna().to_numpy(),
-            audit_failed=flag(reads["audit_failed"]),
-            coding_failed=flag(reads["coding_failed"]),
-            audit_uncoded=self._uncoded("audit"),
-            coding_uncoded=self._uncoded("coding"),
-        )
+    def uncoded(self) -> Floats:
+        """`failed`, where no reviewer named a mode."""
+        return self.failed * (np.bincount(self._cases[0], minlength=len(self.reads)) == 0)
 
-    def _sheet_failures_only(self, month: Ints, flagged: Bools) -> Bools:
-        if self.settings.coding_sheet:
-            return np.full(len(self.months), self.settings.coding_sheet == "failures_only")
-
-        def count(rows: Bools) -> Ints:
-            return np.bincount(month[rows & flagged], minlength=len(self.months))
-
-        def has_passes(rows: Bools) -> Bools:
-            return ratio(count(rows & ~flag(self.reads["coding_failed"])), count(rows)) >= _NOTABLE_SHARE
-
-        read, drawn = self.reads["coding_failed"].notna().to_numpy(), flag(self.reads["drawn_for_coding"])
-        # Passes left blank on a drawn sheet, or an older list of failures beside it, would inflate the pool's failures.
-        finished = count(drawn & ~read) <= _NOTABLE_SHARE * count(drawn)
-        drawn_is_whole = finished | has_passes(drawn & read) | (count(drawn & read) == 0)
-        others_are_whole = has_passes(read & ~drawn) | (count(read & ~drawn) <= _NOTABLE_SHARE * count(read))
-        return ~(drawn_is_whole & others_are_whole)
-
-    def _outcomes(self, case_value: Floats, read_value: Floats) -> ReadOutcomes:
-        sample, (read, mode) = self.sample, self._cases
-
-        def matrix(arm: str, uncoded: Bools) -> Matrix:
-            found = flag(self.read_modes[f"by_{arm}"]) & (mode >= 0)
-            (unnamed,) = np.nonzero(uncoded)
-            cells = np.r_[read[found], unnamed], np.r_[mode[found], np.full(len(unnamed), unclassified)]
-            return Matrix((np.r_[case_value[found], read_value[unnamed]], cells), (len(self.reads), len(self.modes)))
-
-        unclassified = self.modes.get_loc(UNCLASSIFIED)
-        # A failure that the other sheet coded is not unclassified in the pool.
-        in_pool = sample.flagged & sample.in_coding & ~sample.audit_alone[sample.month]
-        still_uncoded = sample.pool_uncoded | ~in_pool
-        by_audit = matrix("audit", sample.audit_uncoded & sample.measured[sample.month] & still_uncoded)
-        by_coding = matrix("coding", sample.coding_uncoded & still_uncoded)
-        return ReadOutcomes(by_audit, by_coding, read_value, (self.modes != UNCLASSIFIED).astype(float))
+    def shares(self, name: str, of_uncoded: Floats) -> Matrix:
+        """Reads x modes, from a column of `read_modes`. A failure with no mode is `unclassified`."""
+        (read, mode), (unnamed,) = self._cases, np.nonzero(of_uncoded)
+        known, unclassified = mode >= 0, np.full(len(unnamed), self.modes.get_loc(UNCLASSIFIED))
+        values = np.r_[numbers(self.read_modes[name])[known], of_uncoded[unnamed]]
+        cells = np.r_[read[known], unnamed], np.r_[mode[known], unclassified]
+        return Matrix((values, cells), (len(self.reads), len(self.modes)))
 
     @cached_property
-    def occurring(self) -> ReadOutcomes:
-        return self._outcomes(np.ones(len(self.read_modes)), np.ones(len(self.reads)))
+    def occurring(self) -> Matrix:
+        return self.shares("share_of_votes", self.uncoded)
 
-    @cached_property
-    def escalated(self) -> ReadOutcomes:
-        return self._outcomes(numbers(self.read_modes["share_of_handoff"]), numbers(self.reads["handed_off"]))
+    def cases(self, among: Bools) -> Floats:
+        """Months x modes: the cases among these reads, unweighted."""
+        (read,) = np.nonzero(among)
+        by_month = Matrix((np.ones(len(read)), (self.read_month[read], read)), (len(self.months), len(among)))
+        return np.asarray((by_month @ self.occurring).toarray(), float)

@@ -1,63 +1,32 @@
-"""Tables that cross months: the quarter's ranking, trends, and checks on fixes."""
+"""Changes between months: trends, and checks on fixes. Only reads of the total can show either."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import permutations
 
 import numpy as np
 import pandas as pd
 
-from failcost.estimates.estimates import Estimates
-from failcost.estimates.study import UNCLASSIFIED, columns
-from failcost.stats.bands import Band, Bools, Floats, Ints, mover_difference, mover_mean, ratio
-from failcost.stats.money import Prices, ranks
+from failcost.estimates.counts import Counts
+from failcost.estimates.run_rates import RUN_RATE_MONTHS
+from failcost.estimates.study import columns
+from failcost.stats.bands import Band, Bools, Floats, Ints, ratio
+from failcost.stats.intervals import decision_confidence
+from failcost.stats.score import Tally
 from failcost.stats.significance import moved
+from failcost.stats.strata import Matrix
 
-_WINDOW_MONTHS = 3
-
-
-def _month_numbers(estimates: Estimates) -> Ints:
-    return estimates.study.months.to_numpy("datetime64[M]").astype(np.int64)
+_MONTHS_BEFORE_A_FIX = 3
 
 
-def _same_surfaces(estimates: Estimates, surface_counts: pd.DataFrame) -> Ints:
-    """A code for each month, equal between months in which the same surfaces fired."""
-    fired = surface_counts.groupby("month")["surface"].agg(lambda names: ";".join(sorted(names)))
-    return pd.factorize(fired.reindex(estimates.study.months).fillna(""))[0].astype(np.int64)
-
-
-def _mean(parts: Band, weights: Floats, independent: Bools) -> Band:
-    """A projection errs the same way each month, so its band must not shrink in a mean."""
-    scaled = parts.where(weights > 0, 0.0).times(ratio(weights, weights.sum(axis=0)))
-    end_by_end = Band.of(*(part.sum(axis=0) for part in (scaled.point, scaled.low, scaled.high)))
-    return mover_mean(parts, weights).where((independent | (weights == 0)).all(axis=0), end_by_end)
-
-
-def quarter_ranking(estimates: Estimates) -> pd.DataFrame:
-    study, numbers = estimates.study, _month_numbers(estimates)
-    found = pd.Index(numbers).get_indexer(pd.Index((numbers - np.arange(_WINDOW_MONTHS)[:, None]).ravel()))
-    window = found.reshape(_WINDOW_MONTHS, -1)
-    usable = estimates.ranked & ~np.isnan(estimates.cost.point)
-    weights = (usable[window] & (window >= 0)[:, :, None]).astype(float)
-    measured = study.sample.measured[window][:, :, None]
-
-    def cost_at(end: str) -> Band:
-        """A price's range is the same doubt every month, so only the counts' doubt is averaged."""
-        each, handoff = (Band.exact(getattr(p, end)) for p in (study.prices.per_occurrence, study.prices.per_handoff))
-        return _mean(
-            Prices(each, handoff).cost(estimates.occurrences.total, estimates.escalations)[window], weights, measured
-        )
-
-    cost = replace(cost_at("point"), low=cost_at("low").low, high=cost_at("high").high)
-    rank = ranks(cost, estimates.ranked)
-    return study.by_mode(
-        estimates.ranked,
-        months=weights.sum(axis=0),
-        rank=rank.point,
-        best_rank=rank.low,
-        worst_rank=rank.high,
-        occurrences=_mean(estimates.occurrences.total[window], weights, measured),
-        cost=cost,
-    )
+def _with_splits(counts: Counts) -> Tally:
+    """Each mode together with those that were split from it, so that a split is no fall."""
+    family = counts.tracking.family
+    if family.sum() == len(family):
+        return counts.tally
+    shares = Matrix(counts.study.occurring @ Matrix(family * 1.0))
+    shares.data = np.minimum(shares.data, 1)
+    return counts.design.strata.tally(counts.values(shares, counts.unsure))
 
 
 def _shapley(before: list[Floats], after: list[Floats]) -> list[Floats]:
@@ -73,34 +42,24 @@ def _shapley(before: list[Floats], after: list[Floats]) -> list[Floats]:
     return list(parts / len(orders))
 
 
-def _direction(change: Floats, significant: Bools) -> np.ndarray:
-    return np.where(significant, np.where(change > 0, "rose", "fell"), "unclear")
-
-
-def _projected_rate(estimates: Estimates) -> Band:
-    """With no coding sheet there is no projection, and the audit alone assumes nothing of the surfaces."""
-    sample = estimates.study.sample
-    rate = estimates.occurrences.projection.occurrences.times(1 / sample.conversations[:, None])
-    return rate.where(~sample.audit_alone[:, None] | (sample.coded.reads > 0), estimates.rate_of_conversations)
-
-
-def mode_trends(estimates: Estimates, surface_counts: pd.DataFrame) -> pd.DataFrame:
-    study, sample = estimates.study, estimates.study.sample
-    (with_rates,) = np.nonzero(estimates.has_rates)
+def mode_trends(counts: Counts) -> pd.DataFrame:
+    study, design, tracking = counts.study, counts.design, counts.tracking
+    (with_rates,) = np.nonzero(counts.has_rates)
     previous = np.full(len(study.months), -1)
     previous[with_rates[1:]] = with_rates[:-1]
-    compared = estimates.rated & estimates.rated[previous] & (previous >= 0)[:, None] & (study.modes != UNCLASSIFIED)
+    compared = counts.rated & counts.rated[previous] & (previous >= 0)[:, None] & counts.named
 
-    both_measured = (sample.measured & sample.measured[previous])[:, None]
-    projected, surfaces = _projected_rate(estimates), _same_surfaces(estimates, surface_counts)
-    now = estimates.rate_of_conversations.where(both_measured, projected)
-    then = estimates.rate_of_conversations[previous].where(both_measured, projected[previous])
-    change = mover_difference(now, then).where(compared)
-    has_projection = sample.coded.reads[:, 0] > 0
-    alike = ((surfaces == surfaces[previous]) & (has_projection == has_projection[previous]))[:, None]
+    rates = _with_splits(counts).times(counts.per_conversation)
+    now = np.where(np.isfinite(tracking.split), rates.point, counts.rate_of_conversations.point)
+    then = now[previous]
+    change = Tally.sum([rates, -rates[previous]]).band(counts.confidence)
+    direction = np.where(change.point > 0, "rose", "fell")
+    # A first case may only be the first time that anybody looked.
+    tested = change.where(compared & tracking.same_side(previous, tracking.start))
+    is_clear = moved(tested, counts.confidence, 1 - float(decision_confidence(counts.confidence)))
 
-    failure_rate, volume = estimates.occurrences.projection.failure_rate.point, sample.conversations[:, None]
-    share_now, share_then = ratio(now.point, failure_rate), ratio(then.point, failure_rate[previous])
+    failure_rate, volume = counts.failure_rate.point[:, None], design.covered[:, None]
+    share_now, share_then = ratio(now, failure_rate), ratio(then, failure_rate[previous])
     # A month with no audit failure says nothing of the share, so the other month's stands in.
     from_share, from_failure_rate, from_volume = _shapley(
         [
@@ -110,61 +69,108 @@ def mode_trends(estimates: Estimates, surface_counts: pd.DataFrame) -> pd.DataFr
         ],
         [np.where(np.isnan(share_now), np.nan_to_num(share_then), share_now), failure_rate, volume],
     )
-    known = np.where(np.isnan(change.point), np.nan, 1)
+    known = np.where(np.isnan(now - then), np.nan, 1)
     return study.by_mode(
         compared,
         previous_month=study.months.to_numpy()[previous][:, None],
-        compared=np.where(both_measured, "measured", "projected"),
-        rate_change=change,
-        direction=_direction(change.point, moved(change, estimates.confidence) & (both_measured | alike)),
+        compared=np.where(design.measured & design.measured[previous], "measured", "projected")[:, None],
+        rate_change=replace(change.covering(Band.exact(now - then)), point=now - then),
+        direction=np.where(is_clear, direction, "unclear"),
+        first_seen=~tracking.same_side(previous, tracking.start),
         from_share=from_share * known,
         from_failure_rate=from_failure_rate * known,
         from_volume=from_volume * known,
     )
 
 
-def _caught_rate(estimates: Estimates, months: Bools) -> Band:
-    """The fraction of conversations that have each mode and are in the pool, over the chosen months."""
-    sample = estimates.study.sample
-    months = months & ~sample.audit_alone[:, None]
-    traffic = sample.conversations[:, None] * months
-    by_month = mover_mean(estimates.occurrences.caught.times(1 / sample.conversations[:, None]), traffic)
-    # Pooling the reads is much tighter than combining months' bands when the mode has gone.
-    pool = estimates.evidence.pool.pooled(months)
-    pooled = pool.bands(estimates.confidence).band.times(ratio(pool.population, traffic.sum(axis=0)))[0]
-    return by_month.where((months & sample.failures_only[:, None]).any(axis=0), pooled)
+@dataclass(frozen=True)
+class Fixes:
+    """The months on each side of each fix. One in which a fix shipped part-way is on neither."""
+
+    counts: Counts
+
+    @cached_property
+    def modes(self) -> Ints:
+        return np.flatnonzero(np.isfinite(self.counts.tracking.fix_month))
+
+    @cached_property
+    def _sides(self) -> tuple[Bools, Bools]:
+        """Months x fixes. A month whose failures have no modes is used only on a side that has no other."""
+        counts, tracking = self.counts, self.counts.tracking
+        month = np.arange(len(counts.has_rates))[:, None]
+        fixed_on = counts.study.of_modes("fixed_on").astype("datetime64[us]")
+        since = counts.study.month_numbers[:, None] - fixed_on.to_numpy("datetime64[M]").astype(float)
+        usable = (tracking.looked_for @ tracking.family) & counts.has_rates[:, None]
+        usable &= (month >= tracking.start) | np.isinf(tracking.start)
+        before = usable & (since < 0) & (since >= -_MONTHS_BEFORE_A_FIX)
+        after = usable & (month >= tracking.after_fix) & (since - (fixed_on.dt.day > 1).to_numpy() < RUN_RATE_MONTHS)
+        coded = counts.design.coded[:, None]
+        before, after = (side & (coded | ~(side & coded).any(axis=0)) for side in (before, after))
+        return before[:, self.modes], after[:, self.modes]
+
+    @property
+    def months_before(self) -> Ints:
+        return np.asarray(self._sides[0].sum(axis=0))
+
+    @property
+    def months_after(self) -> Ints:
+        return np.asarray(self._sides[1].sum(axis=0))
+
+    @cached_property
+    def last_month(self) -> Ints:
+        """-1 with no month after the fix."""
+        after = self._sides[1]
+        return np.asarray(np.where(after, np.arange(len(after))[:, None], -1).max(axis=0, initial=-1))
+
+    def _change(self, tally: Tally) -> Tally:
+        """The rate after less the rate before. The strata of the latest month come first."""
+        parts, fix = [], np.arange(len(self.modes))
+        for sign, side in ((1, self._sides[1]), (-1, self._sides[0])):
+            scale = ratio(side, self.counts.design.covered @ side, 0.0)
+            latest_first = np.argsort(-(side * np.arange(1, len(side) + 1)[:, None]), axis=0)[:RUN_RATE_MONTHS]
+            months = (tally[month, self.modes].times(scale[month, fix]) for month in latest_first)
+            parts += [part if sign > 0 else -part for part in months]
+        return Tally.sum(parts or [tally[fix, self.modes]])
+
+    @cached_property
+    def change(self) -> Tally:
+        return self._change(_with_splits(self.counts))
+
+    @cached_property
+    def can_compare(self) -> Bools:
+        return (self.months_before > 0) & (self.months_after > 0)
+
+    @property
+    def looks(self) -> Floats:
+        return self.counts.design.looks[self.last_month]
+
+    @cached_property
+    def sign(self) -> Ints:
+        """At a stricter level than the band's: a mode is often picked for a fix in a month that overstated it."""
+        return self.change.sign(decision_confidence(self.counts.confidence, self.looks)) * self.can_compare
+
+    @cached_property
+    def caught_change(self) -> Band:
+        lacks_floor = ((self._sides[0] | self._sides[1]) & ~self.counts.has_floor).any(axis=0)
+        split = np.isfinite(self.counts.tracking.split[self.modes])
+        band = self._change(self.counts.floor_tally).band(self.counts.confidence)
+        return band.where(self.can_compare & ~lacks_floor & ~split)
 
 
-def fix_checks(estimates: Estimates, surface_counts: pd.DataFrame) -> pd.DataFrame:
-    """Up to three months on each side. The month in which a fix shipped part-way is on neither."""
-    study, sample = estimates.study, estimates.study.sample
-    fixed_on = study.mode_months.groupby("mode")["fixed_on"].first().reindex(study.modes).astype("datetime64[us]")
-    since = _month_numbers(estimates)[:, None] - fixed_on.to_numpy("datetime64[M]").astype(float)
-    usable = estimates.rated & fixed_on.notna().to_numpy()
-    first_after = (fixed_on.dt.day > 1).to_numpy()
-    before = usable & (since < 0) & (since >= -_WINDOW_MONTHS)
-    after = usable & (since >= first_after) & (since < first_after + _WINDOW_MONTHS)
-
-    measured = (sample.measured[:, None] | ~(before | after)).all(axis=0)
-    rate = estimates.rate_of_conversations.where(measured, _projected_rate(estimates))
-    traffic = sample.conversations[:, None] * ~np.isnan(rate.point)
-    total = mover_difference(mover_mean(rate, traffic * after), mover_mean(rate, traffic * before))
-    caught = mover_difference(_caught_rate(estimates, after), _caught_rate(estimates, before))
-
-    surfaces = _same_surfaces(estimates, surface_counts)[:, None]
-    used = before | after
-    alike = np.where(used, surfaces, -1).max(axis=0, initial=-1) <= np.where(used, surfaces, np.inf).min(
-        axis=0, initial=np.inf
-    )
-    by_total = ((total.low > 0) | (total.high < 0)) & (measured | alike)
-    by_caught = ((caught.low > 0) | (caught.high < 0)) & alike
+def fix_checks(counts: Counts) -> pd.DataFrame:
+    fixes = Fixes(counts)
+    table = counts.study.of_modes("fixed_on").astype("datetime64[us]").iloc[fixes.modes].rename_axis("mode")
     values: dict[str, Band | np.ndarray] = {
-        "months_before": before.sum(axis=0),
-        "months_after": after.sum(axis=0),
-        "rate_change": total,
-        "caught_rate_change": caught,
-        "direction": _direction(np.where(by_total, total.point, caught.point), by_total | by_caught),
+        "months_before": fixes.months_before,
+        "months_after": fixes.months_after,
+        "rate_change": fixes.change.band(counts.confidence).where(fixes.can_compare),
+        "caught_rate_change": fixes.caught_change,
+        "direction": np.select(
+            [fixes.months_after == 0, fixes.sign < 0, fixes.sign > 0], ["too early", "fell", "rose"], "unclear"
+        ),
+        "flagged_cases": np.select(
+            [fixes.caught_change.high < 0, fixes.caught_change.low > 0], ["fewer", "more"], "unclear"
+        ),
     }
-    table = pd.DataFrame({"mode": study.modes, "fixed_on": fixed_on.to_numpy(), **columns(values, (len(study.modes),))})
-    table["direction_basis"] = pd.Series(np.where(by_total, "total", "caught")).where(by_total | by_caught)
-    return table[table["fixed_on"].notna()]
+    rows = table.reset_index().assign(**columns(values, fixes.modes.shape))
+    return rows.assign(direction_basis=pd.Series("total", rows.index, "str").where(fixes.sign != 0))

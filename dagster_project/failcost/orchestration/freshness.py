@@ -25,7 +25,7 @@ def _digest(paths: list[Path]) -> str:
 def inputs_state(workspace: Workspace) -> str:
     """A digest of everything that the inputs are landed from, failcost's own code included."""
     inputs = [*files_under(workspace.inputs), *configured_files(workspace)]
-    return code_digest() + _digest([*inputs, *workspace.private.glob("draws/**/*"), workspace.settings_file])
+    return code_digest() + _digest([*inputs, *workspace.private.glob("draws/*.json"), workspace.settings_file])
 
 
 def suites_state(workspace: Workspace) -> str:

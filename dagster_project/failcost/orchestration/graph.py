@@ -5,7 +5,17 @@ from pathlib import Path
 import dagster as dg
 
 from failcost.errors import FailcostError
-from failcost.orchestration.assets import alerts, dbt, estimates, publication, raw, recount, restatements, routing
+from failcost.orchestration.assets import (
+    alerts,
+    dbt,
+    estimates,
+    frames,
+    publication,
+    raw,
+    recount,
+    restatements,
+    routing,
+)
 from failcost.orchestration.automation import failure_sensor, inputs_sensor, monthly_schedule
 from failcost.orchestration.build import Terminal
 from failcost.orchestration.deployment import Deployment
@@ -19,6 +29,7 @@ def steps(workspace: Workspace) -> list[Step]:
         raw.STEP,
         recount.STEP,
         dbt.step(workspace),
+        frames.STEP,
         estimates.STEP,
         routing.STEP,
         restatements.STEP,

@@ -5,7 +5,18 @@ from failcost.workspace.tables import MODE, MONTH, PUBLISHED_AT, Table, band, co
 _SURFACE = text("surface", "What nominated the conversations. `any` is the whole pool.")
 _OCCURRENCES = band("occurrences", "Conversations in the month that have the mode.")
 _RATE = band("rate_of_conversations", "The fraction of all conversations that have the mode.")
-_BASIS = text("basis", "`estimate`, or `floor` when what the surfaces miss of this mode is unchecked.")
+_BASIS = text(
+    "basis",
+    "`estimate`; `floor` when it is only what the flags caught; `projection` when the audit's failures have no modes; "
+    "or `provisional` when it rests on very few audit reads.",
+)
+_CODED_COST = number("coded_cost_high", "cost_high if the failures that have no mode turn out to cost nothing here.")
+_COST_PACE = band("cost_pace", "The cost of a whole month, if the rest of it is like the part that is covered.")
+_STRATUM = count("stratum", "The stratum's number within its month, largest first.")
+BREAK_EVEN_RECALL = number(
+    "break_even_recall", "How little of it the flags would have to catch for it to be the costliest. NULL for the top."
+)
+PAYBACK = band("payback_months", "Months until a fix has paid for itself. NULL at an end where it never would.")
 _BREAK_EVEN = number("break_even_cost", "The price per occurrence at which it would cost as much as the top mode.")
 RANKS = (
     count("rank", "1 is the costliest. NULL when the cost is unknown."),
@@ -22,19 +33,48 @@ MONTHLY_TABLES = (
             count("conversations", "All conversations."),
             count("nominated", "Conversations with any flag: the pool."),
             count("handoffs", "Conversations that reached a person. NULL when none is recorded."),
+            number("sample_rate", "The share of the traffic that the logs hold. Counts and costs are scaled up by it."),
+            count("days", "The month's days, less any weekday on which the assistant is never used."),
+            count("days_covered", "Those that the logs cover. With fewer, the figures are for a part of a month."),
+            count("covered_conversations", "Those that the audit could have chosen. The figures are about these."),
             count("audit_size", "Conversations that the audit read."),
             count("audit_failures", "Those that failed."),
             *band("failure_rate", "The fraction of conversations that fail, from the audit alone."),
-            number("failing_conversations", "failure_rate x conversations."),
+            number("failing_conversations", "failure_rate x covered_conversations."),
             *band("combined_failure_rate", "The same fraction from the audit and the coding reads together."),
             count("coded_reads", "Pool conversations read on the coding sheet."),
             count("coded_failures", "Those that failed."),
             text("coding_sheet", "How the sheet was taken: `all_reads` or `failures_only`."),
             text("method", "`measured` or `projected`. NULL when the month has no rates."),
             *band("cost", "The month's cost over all priced modes. NULL when one of them is unknown."),
+            _CODED_COST,
+            *_COST_PACE,
+            text("cost_changes", "The modes and prices that joined or left the total since the last month with rates."),
             text("currency", "The currency of every cost."),
             number("confidence", "The confidence level of every band."),
             PUBLISHED_AT,
+        ),
+    ),
+    Table(
+        "strata",
+        "Groups of conversations that had the same chance of being read.",
+        (MONTH, _STRATUM),
+        (
+            text("description", "Which conversations they are."),
+            count("conversations", "How many there are."),
+            count("reads", "Those that were read as a sample of them."),
+            count("skipped", "Those that were drawn and then skipped."),
+            number("weight", "The conversations that one read stands for. NULL with no read."),
+        ),
+    ),
+    Table(
+        "mode_cases",
+        "The reads behind each figure. In a measured month a mode's weights add up to its occurrences.",
+        (MONTH, MODE, text("conversation_id", "The conversation. Under `unclassified` it still needs a mode.")),
+        (
+            _STRATUM,
+            number("share_of_votes", "The share of its reviewers who found the mode."),
+            number("weight", "Its stratum's weight x share_of_votes. 0 when it is not used, and NULL with no rates."),
         ),
     ),
     Table(
@@ -42,7 +82,7 @@ MONTHLY_TABLES = (
         "How much a coding read of each intent counts.",
         (MONTH, text("intent", "The conversations' intent, or (none).")),
         (
-            count("pool_size", "Flagged conversations with this intent."),
+            count("pool_size", "Flagged conversations with this intent when the sample was chosen."),
             count("reads", "Those on the coding sheet."),
             number("weight", "Its share of the pool over its share of the reads. NULL with no read."),
         ),
@@ -77,6 +117,11 @@ MONTHLY_TABLES = (
         (MONTH, MODE),
         (
             *_OCCURRENCES,
+            number(
+                "coded_occurrences_high", "occurrences_high if none of the failures that have no mode has this one."
+            ),
+            *band("floor_occurrences", "The floor: those that the flags caught. NULL with no coding sample."),
+            *band("occurrences_pace", "Those of a whole month, if the rest of it is like the part that is covered."),
             *_RATE,
             _BASIS,
             text("basis_reason", "Why, in a sentence."),
@@ -109,12 +154,17 @@ MONTHLY_TABLES = (
             *band("escalation_rate", "Escalations as a fraction of the mode's occurrences."),
             *band("escalations", "Handoffs that the mode accounts for. NULL when handoffs are unknown."),
             *band("cost", "occurrences x per_occurrence + escalations x per_handoff."),
+            _CODED_COST,
+            *band("floor_cost", "The cost of the part that the flags caught."),
+            *_COST_PACE,
             _BASIS,
             text("cost_source", "Where the price comes from."),
             yes_no("cost_assumed", "The price has no source, or the source `assumed`."),
             _BREAK_EVEN,
             yes_no("heavy_tail", "The largest tenth of its adjustments carries over half their sum. NULL with none."),
-            *band("payback_months", "Months until a fix has paid for itself. NULL at an end where it never would."),
+            BREAK_EVEN_RECALL,
+            yes_no("awaits_reads", "Its fix has shipped, and no later read shows it again. It gets no payback."),
+            *PAYBACK,
         ),
     ),
     Table(
@@ -135,6 +185,8 @@ MONTHLY_TABLES = (
         (
             count("cases_read", "Read conversations that have the mode, on either sheet."),
             *_RATE,
+            number("rate_at_least", "The low bound by which the limit is judged. It is stricter than the band."),
+            number("rate_at_most", "The high bound. It also allows for traffic that the audit could not reach."),
             number("max_rate", "The highest acceptable fraction of conversations."),
             text("status", "`unsigned`, `breached`, `cleared` or `undecided`."),
             text("signed_by", "Who accepted the limit."),

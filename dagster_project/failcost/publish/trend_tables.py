@@ -1,6 +1,6 @@
 """The published tables that cross months, and the reading plan."""
 
-from failcost.publish.monthly_tables import RANKS
+from failcost.publish.monthly_tables import BREAK_EVEN_RECALL, PAYBACK, RANKS
 from failcost.workspace.tables import MODE, MONTH, Table, band, count, day, number, text, yes_no
 
 _DIRECTION = text("direction", "`rose`, `fell` or `unclear`.")
@@ -18,14 +18,29 @@ TREND_TABLES = (
         ),
     ),
     Table(
+        "run_rates",
+        "What each mode costs from now on: its rate over up to six steady months, at this month's traffic and prices.",
+        (MONTH, MODE),
+        (
+            day("since", "The first month that is pooled."),
+            count("months", "How many months are pooled."),
+            *band("occurrences", "Conversations that have the mode, in a month like the latest whole one."),
+            *band("cost", "Its cost a month. NULL with no price."),
+            *RANKS,
+            BREAK_EVEN_RECALL,
+            *PAYBACK,
+        ),
+    ),
+    Table(
         "mode_trends",
         "Each mode's rate against the previous month that has rates.",
         (MONTH, MODE),
         (
             day("previous_month", "The month that it is compared with."),
-            text("compared", "`measured` when both months are; otherwise `projected`, projection with projection."),
+            text("compared", "`measured` when both months are; otherwise `projected`."),
             *band("rate_change", "The change in the fraction of conversations that have the mode."),
             _DIRECTION,
+            yes_no("first_seen", "Its first case is in this month and it has no tracked_from, so no rise is claimed."),
             number("from_share", "The change in occurrences that comes from the mode's share of failures."),
             number("from_failure_rate", "The change in occurrences that comes from the failure rate."),
             number("from_volume", "The change in occurrences that comes from traffic."),
@@ -33,7 +48,7 @@ TREND_TABLES = (
     ),
     Table(
         "fix_checks",
-        "Each fixed mode's rate, up to three months after the fix against up to three before.",
+        "Each fixed mode's rate, up to six months after the fix against up to three before.",
         (MODE,),
         (
             day("fixed_on", "When the fix shipped."),
@@ -41,14 +56,15 @@ TREND_TABLES = (
             count("months_after", "Whole months with rates after it."),
             *band("rate_change", "The change in the fraction of conversations that have the mode."),
             *band("caught_rate_change", "The change in the fraction that have it and are in the pool."),
-            _DIRECTION,
-            text("direction_basis", "`total`, or `caught` when only the pool's part is seen to move."),
+            text("direction", "`fell`, `rose`, `unclear`, or `too early` with no whole month after the fix."),
+            text("direction_basis", "`total` when it fell or rose: only reads of the total can show that."),
+            text("flagged_cases", "`fewer`, `more` or `unclear`. A change in the flags alone can cause this."),
         ),
     ),
     Table(
         "reading_plan",
         "What to read next for each open decision of the latest month with rates.",
-        (MONTH, text("decision", "`top_rank`, `constraint:<mode>` or `payback:<mode>`.")),
+        (MONTH, text("decision", "`top_rank`, or `rank:`, `constraint:`, `payback:` or `fix:` with a mode.")),
         (
             count("audit_reads", "Further audit reads that settle it if today's rates hold. NULL past the budget."),
             count("coding_reads", "Further reads from the pool that go with them."),

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 
 from failcost.alerts.conditions import value
 from failcost.alerts.rules import Alert, Expect, Expectations, Facts, Rule, rule
 from failcost.routing.sentences import price_text
-from failcost.text.formatting import plural, some_of
+from failcost.text.formatting import percent, plural, some_of
 
 _SPLITS = ["validation_messages", "messages"]
 
@@ -86,4 +86,30 @@ def routing_no_out_of_scope(facts: Facts) -> Expectations:
     ]
 
 
-RULES: tuple[Rule, ...] = (routing_few_errors, routing_few_messages, routing_no_out_of_scope)
+@rule()
+def routing_splits_differ(facts: Facts) -> Expectations:
+    """Validation and test differ in accuracy, or in their share of messages that are out of scope, by more than
+    chance. A threshold that is chosen on one may not suit the other, or real traffic."""
+
+    def alerts(rows: pd.DataFrame) -> Iterator[Alert]:
+        for evaluation, own in rows.groupby("evaluation"):
+            said = {
+                row.subject: f"{percent(cast(float, row.validation_share))} on validation and "
+                f"{percent(cast(float, row.test_share))} on test"
+                for row in own.itertuples()
+            }
+            texts = {
+                "accuracy": "Accuracy on messages in scope is {}. Draw both splits from the same traffic.",
+                "out_of_scope_share": "The share out of scope is {}. Set routing.out_of_scope_share to the real one.",
+            }
+            yield Alert(None, str(evaluation), " ".join(texts[str(key)].format(text) for key, text in said.items()))
+
+    return [
+        Expect("routing_checklist", "p_value")
+        .at_least(facts.settings.routing.splits_differ_p_value)
+        .where(value("item", "==", "splits_alike"))
+        .otherwise(alerts)
+    ]
+
+
+RULES: tuple[Rule, ...] = (routing_few_errors, routing_few_messages, routing_no_out_of_scope, routing_splits_differ)

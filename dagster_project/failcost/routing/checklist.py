@@ -6,8 +6,9 @@ import pandas as pd
 from failcost.routing.decision import deployed_system
 from failcost.routing.intents import AT_RISK, BLANK, OTHER, RIGHT
 from failcost.routing.study import PRICE, RoutingStudy
-from failcost.stats.bands import Floats, Ints
+from failcost.stats.bands import Floats, Ints, ratio
 from failcost.stats.intervals import wilson_at
+from failcost.stats.significance import more_failures_p_value
 
 _REFERENCE_ACCURACY = 0.9
 _REFERENCE_PRICES = (1, 2, 5, 10, 20, 50, 100)
@@ -75,10 +76,37 @@ def _thresholds(study: RoutingStudy, system: int, scenario: int) -> pd.DataFrame
             "subject": [f"price {price:.12g}" for price in prices],
             "price": prices,
             "threshold": study.thresholds[0, settings],
-            "validation_messages": scores.messages - scores.handed_off[settings],
-            "messages": study.test.scores.messages - study.test.scores.handed_off[settings],
+            "validation_messages": scores.messages - study.validation.handed_off[settings],
+            "messages": study.test.scores.messages - study.test.handed_off[settings],
             "validation_errors": errors,
             "passed": errors >= routing.min_validation_errors,
+        }
+    )
+
+
+def _likeness(study: RoutingStudy, system: int) -> pd.DataFrame:
+    """A threshold that is chosen on validation suits test, or real traffic, only if they are alike."""
+    counts = []
+    for messages in (study.validation_messages, study.test_messages):
+        split = messages.split
+        inside = study.intents.in_scope[split.true]
+        counts.append([[(split.kind[system][inside] == RIGHT).sum(), (~inside).sum()], [inside.sum(), len(split)]])
+    (cases, messages_seen), (test_cases, test_messages) = np.array(counts, float)
+    more = more_failures_p_value(cases, messages_seen, test_cases, test_messages)
+    fewer = more_failures_p_value(test_cases, test_messages, cases, messages_seen)
+    p_value = np.minimum(2 * np.minimum(more, fewer), 1)
+    if study.options.routing.out_of_scope_share is not None:
+        p_value[1] = 1  # both splits are weighted to it
+    return pd.DataFrame(
+        {
+            "item": "splits_alike",
+            "subject": ["accuracy", "out_of_scope_share"],
+            "validation_messages": messages_seen.astype(int),
+            "messages": test_messages.astype(int),
+            "validation_share": ratio(cases, messages_seen),
+            "test_share": ratio(test_cases, test_messages),
+            "p_value": p_value,
+            "passed": p_value >= study.options.routing.splits_differ_p_value,
         }
     )
 
@@ -87,5 +115,7 @@ def checklist(study: RoutingStudy) -> pd.DataFrame:
     """For the selected scenario and the system to deploy."""
     scenario = study.scenarios.index(study.options.routing.scenario)
     system = deployed_system(study, scenario)
-    rows = pd.concat([_coverage(study, system), _thresholds(study, system, scenario)], ignore_index=True)
+    rows = pd.concat(
+        [_coverage(study, system), _thresholds(study, system, scenario), _likeness(study, system)], ignore_index=True
+    )
     return rows.astype({"passed": "boolean", "at_risk": "boolean"}).assign(system=study.systems[system])

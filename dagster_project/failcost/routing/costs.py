@@ -11,6 +11,8 @@ from failcost.stats import wilson
 from failcost.stats.bands import Band, ratio
 from failcost.stats.routing import PRICES, Outcomes, break_even_price
 
+HIGH_CONFIDENCE = 0.9
+
 
 def _by_price(study: RoutingStudy, keep: Any = True, **columns: Any) -> pd.DataFrame:
     """A row for each cell of arrays whose last axes are system, scenario and price."""
@@ -37,9 +39,9 @@ def costs(study: RoutingStudy) -> pd.DataFrame:
         threshold=study.thresholds[0][setting],
         second_threshold=study.thresholds[1][setting],
         messages=scores.messages,
-        automated=scores.messages - scores.handed_off[setting],
+        automated=scores.messages - study.test.handed_off[setting],
         wrong=study.test.wrong[setting],
-        handed_off=scores.handed_off[setting],
+        handed_off=study.test.handed_off[setting],
         cost_per_1000=scores.cost_per_1000(setting, prices),
         monthly_cost=scores.cost_per_1000(setting, prices) * monthly_money(study),
         validation_errors=study.validation.wrong[setting],
@@ -88,7 +90,7 @@ def break_even(study: RoutingStudy) -> pd.DataFrame:
             for prefix, (policy, system), setting in zip(("", "other_"), pair, settings, strict=True):
                 row[f"{prefix}system"], row[f"{prefix}policy"] = study.systems[system], POLICIES[policy]
                 row[f"{prefix}wrong"] = study.test.wrong[setting]
-                row[f"{prefix}handed_off"] = study.test.scores.handed_off[setting]
+                row[f"{prefix}handed_off"] = study.test.handed_off[setting]
             one, other = (f"{study.systems[system]} {POLICIES[policy]}" for policy, system in pair)
             for side in ("below", "above"):
                 row[f"cheaper_{side}"] = {True: one, False: other, None: None}[row.pop(side)]
@@ -100,7 +102,9 @@ def winners(study: RoutingStudy) -> pd.DataFrame:
     settings, prices, scores = study.recommended_setting, study.prices, study.test.scores
     system = np.arange(len(study.systems))[:, None, None]
     cost = scores.cost_per_1000(settings, prices)
-    cheapest = np.where(cost[study.baseline] == cost.min(axis=0), study.baseline, cost.argmin(axis=0))
+    cheapest = np.where(
+        cost[study.baseline] == cost.min(axis=0), study.baseline, study.by_merit[cost[study.by_merit].argmin(axis=0)]
+    )
     extra = scores.difference(settings, np.take_along_axis(settings, cheapest[None], axis=0), prices)
     in_range = flips = np.array(None)
     if believed := study.options.routing.believed_prices:
@@ -121,14 +125,16 @@ def winners(study: RoutingStudy) -> pd.DataFrame:
 def second_stage(study: RoutingStudy) -> pd.DataFrame:
     split, setting = study.test_messages.split, study.setting[PRICE]
     has_second = np.isfinite(study.validation_messages.split.second_confidence).sum(axis=1) > 0
-    tallies = np.zeros((5, len(study.settings)))
+    tallies = np.zeros((8, len(study.settings)))
     for index in np.unique(setting[has_second]):
         each = study.settings[index]
         first, second = study.answers(each, study.test_messages)
         kind = split.second_kind[each.system]
-        groups = (~first, ~first & (kind == RIGHT), second, second & (kind == RIGHT))
-        tallies[:, index] = *map(np.count_nonzero, groups), study.severity[each.scenario][kind[second]].sum()
-    handed_on, right_if_answered, answered, right, severity = tallies[:, setting]
+        sure = ~first & (split.second_confidence[each.system] >= HIGH_CONFIDENCE)
+        groups = [group & right for group in (~first, second, sure) for right in (True, kind == RIGHT)]
+        weights, severity = study.test_messages.weights[second], study.severity[each.scenario][kind[second]]
+        tallies[:, index] = *map(np.count_nonzero, groups), weights.sum(), weights @ severity
+    handed_on, right_if_answered, answered, right, confident, confident_right, saved, severity = tallies[:, setting]
     used = ~np.isnan(study.thresholds[1][setting])
     last_used = np.fmax.reduce(np.where(used & np.isin(study.prices, PRICES), study.prices, np.nan), axis=-1)
     return _by_price(
@@ -139,8 +145,12 @@ def second_stage(study: RoutingStudy) -> pd.DataFrame:
         handed_on=handed_on.astype(int),
         accuracy_on_handed_on=ratio(right_if_answered, handed_on),
         answered=answered.astype(int),
-        accuracy=wilson(right, answered, confidence=study.options.confidence).times(np.where(answered > 0, 1, np.nan)),
+        accuracy=wilson(right, answered, confidence=study.options.confidence).where(answered > 0),
+        high_confidence_messages=confident.astype(int),
+        accuracy_at_high_confidence=wilson(confident_right, confident, confidence=study.options.confidence).where(
+            confident > 0
+        ),
         required_accuracy=1 - 1 / study.prices,
-        saving_per_1000=(answered - study.prices * severity) * 1000 / len(split),
+        saving_per_1000=(saved - study.prices * severity) * 1000 / study.test.scores.weight,
         last_price_used=last_used[..., None],
     )

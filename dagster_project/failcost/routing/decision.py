@@ -1,5 +1,6 @@
 """What to deploy for the believed cost of a wrong answer, and what that saves."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,7 @@ def _deployment(
         "second_threshold": study.thresholds[1, deployed],
         "threshold_at_low_price": study.thresholds[0, study.setting[PRICE, system, scenario, low]],
         "threshold_at_high_price": study.thresholds[0, study.setting[PRICE, system, scenario, high]],
-        "automated": scores.messages - scores.handed_off[deployed],
+        "automated": scores.messages - study.test.handed_off[deployed],
         "wrong": study.test.wrong[deployed],
         "validation_errors": study.validation.wrong[deployed],
         "break_even_price": even["break_even_price"],
@@ -46,7 +47,15 @@ def _deployment(
         "systems_in_range": ", ".join(rivals),
     }
     savings = scores.difference(target, deployed, believed)
-    for at, saving in zip(("_at_low_price", "", "_at_high_price"), (savings[0], savings[1], savings[2]), strict=True):
+    # Savings are linear in the price, so bands that agree at both ends agree between them.
+    agree = (savings.low > 0).all() or not (savings.low.any() or savings.high.any())
+    over_handing_off = scores.difference(study.handing_off, deployed, believed)
+    row["holds_in_range"] = bool(agree and not row["flips"] and (over_handing_off.point >= 0).all())
+    row["handing_off_cheaper_above"] = np.nan
+    if over_handing_off.point[2] < 0:
+        row["handing_off_cheaper_above"] = break_even_of(study, deployed, study.handing_off)["break_even_price"]
+    at_each = {"_at_low_price": savings[0], "": savings[1], "_at_high_price": savings[2]}
+    for at, saving in (at_each | {"_over_handing_off": over_handing_off[1]}).items():
         for end, value in (("", saving.point), ("_low", saving.low), ("_high", saving.high)):
             row[f"saving_per_1000{at}{end}"] = float(value)
             row[f"monthly_saving{at}{end}"] = float(value) * monthly_money(study)
@@ -75,6 +84,7 @@ def decision(study: RoutingStudy) -> pd.DataFrame:
             "wrong_answer_cost_low": cost_low,
             "wrong_answer_cost_high": cost_high,
             "monthly_messages": routing.monthly_messages,
+            "out_of_scope_share": routing.out_of_scope_share,
             "accuracy_target": routing.accuracy_target,
             "target_threshold": study.thresholds[0, settings[POLICIES.index(routing.accuracy_target)]],
             "targets_break_even_price": break_even_of(study, settings[TARGET_95], settings[TARGET_98])[
@@ -84,4 +94,44 @@ def decision(study: RoutingStudy) -> pd.DataFrame:
         if routing.believed_prices:
             row |= _deployment(study, system, scenario, routing.believed_prices)
         rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def ranges(study: RoutingStudy) -> pd.DataFrame:
+    """The believed prices, cut wherever the decision flips. Each part gets the setting for its own middle."""
+    routing, rows = study.options.routing, []
+    for scenario, name in enumerate(study.scenarios):
+        if not (believed := routing.believed_prices):
+            break
+        whole = _deployment(study, deployed_system(study, scenario), scenario, believed)
+        (inside,) = np.nonzero((study.prices >= believed[0]) & (study.prices <= believed[2]))
+        prices, systems = study.prices[inside], study.recommended_system[scenario, inside]
+        evens = [whole["break_even_price"], whole["handing_off_cheaper_above"]]
+        sides = [prices > even for even in evens if believed[0] < even < believed[2]]
+        (last,) = np.nonzero(np.diff([systems, *sides], axis=1).any(axis=0))
+        cuts = [
+            next((x for x in evens if prices[i] <= x < prices[i + 1]), np.sqrt(prices[i] * prices[i + 1])) for i in last
+        ]
+        for part, (low, high) in zip(
+            np.split(inside, last + 1), pairwise([believed[0], *cuts, believed[2]]), strict=True
+        ):
+            middle = part[np.abs(np.log(study.prices[part] ** 2 / (low * high))).argmin()]
+            system = study.recommended_system[scenario, middle]
+            setting = study.recommended_setting[system, scenario, middle]
+            rows.append(
+                {
+                    "scenario": name,
+                    "price_from": low,
+                    "price_to": high,
+                    "wrong_answer_cost_from": low * routing.contact_cost,
+                    "wrong_answer_cost_to": high * routing.contact_cost,
+                    "price": study.prices[middle],
+                    "system": study.systems[system],
+                    "policy": POLICIES[study.recommended_policy[system, scenario, middle]],
+                    "threshold": study.thresholds[0, setting],
+                    "second_threshold": study.thresholds[1, setting],
+                    "monthly_cost": study.test.scores.cost_per_1000(setting, study.prices[middle])
+                    * monthly_money(study),
+                }
+            )
     return pd.DataFrame(rows)

@@ -6,7 +6,7 @@ import pandas as pd
 
 from failcost.routing import costs, mixups
 from failcost.routing.checklist import checklist
-from failcost.routing.decision import decision
+from failcost.routing.decision import decision, ranges
 from failcost.routing.intents import Intents
 from failcost.routing.study import load_studies
 from failcost.settings import Settings
@@ -18,6 +18,7 @@ _FRAMES = {
     "routing_winners": costs.winners,
     "routing_second_stage": costs.second_stage,
     "routing_decision": decision,
+    "routing_ranges": ranges,
     "routing_mixups": mixups.mixups,
     "routing_checklist": checklist,
 }

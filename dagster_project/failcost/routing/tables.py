@@ -17,9 +17,9 @@ _ERRORS = count("validation_errors", "Wrong validation answers under this settin
 _POLICY = text("policy", "`price`, or `expected_cost` where that is cheaper on validation.")
 
 
-def _savings(at: str, where: str) -> tuple[TableColumn, ...]:
+def _savings(at: str, where: str, against: str = "the accuracy target") -> tuple[TableColumn, ...]:
     return (
-        *band(f"saving_per_1000{at}", f"Hand-offs per 1,000 messages saved against the accuracy target, {where}."),
+        *band(f"saving_per_1000{at}", f"Hand-offs per 1,000 messages saved against {against}, {where}."),
         *band(f"monthly_saving{at}", "The same as money a month. NULL without monthly_messages."),
     )
 
@@ -97,6 +97,8 @@ ROUTING_TABLES: tuple[Table, ...] = (
             number("accuracy_on_handed_on", "The fraction of all of those that it would have got right."),
             count("answered", "Those that it answered."),
             *band("accuracy", "The fraction of its answers that were right. NULL with none."),
+            count("high_confidence_messages", "Handed-on messages on which its confidence is 0.9 or more."),
+            *band("accuracy_at_high_confidence", "The fraction of those that it gets right. NULL with none."),
             number("required_accuracy", "1 - 1/price: what it must beat when severities are 1."),
             number("saving_per_1000", "Hand-offs per 1,000 messages that its answers saved, severities included."),
             number("last_price_used", "The highest price at which it is used. NULL when it never is."),
@@ -119,6 +121,7 @@ ROUTING_TABLES: tuple[Table, ...] = (
             number("wrong_answer_cost_low", "The low end of the believed cost of a wrong answer."),
             number("wrong_answer_cost_high", "Its high end."),
             count("monthly_messages", "Messages that the router meets in a month, from the settings."),
+            number("out_of_scope_share", "The share to which such messages are weighted. NULL when they are not."),
             text("accuracy_target", "The policy, of this same system, that savings are measured against."),
             number("target_threshold", "Its threshold. NULL when no threshold is that accurate."),
             number("targets_break_even_price", "The price at which this system's 95% and 98% targets cost the same."),
@@ -136,11 +139,30 @@ ROUTING_TABLES: tuple[Table, ...] = (
             *_savings("", "at `price`"),
             *_savings("_at_low_price", "with the same setting at price_low"),
             *_savings("_at_high_price", "with the same setting at price_high"),
+            *_savings("_over_handing_off", "at `price`", against="handing everything off"),
+            number("handing_off_cheaper_above", "The price above which answering nothing is cheaper, if you allow it."),
             number("break_even_price", "Where the setting and the target cost the same. NULL when nowhere."),
             yes_no("saving_flips", "Whether that price lies inside the range."),
             yes_no("system_flips", "Whether validation picks different systems inside the range."),
             yes_no("flips", "Whether either does."),
+            yes_no("holds_in_range", "Whether nothing flips, and the saving's bands at both ends of the range agree."),
             text("systems_in_range", "The systems that validation picks inside the range."),
+        ),
+    ),
+    Table(
+        "routing_ranges",
+        "The believed range of prices, cut wherever the decision flips, with what to deploy in each part.",
+        (_EVALUATION, _SCENARIO, number("price_from", "Where the part begins, in hand-offs.")),
+        (
+            number("price_to", "Where it ends."),
+            number("wrong_answer_cost_from", "price_from in money."),
+            number("wrong_answer_cost_to", "price_to in money."),
+            number("price", "The price near its middle for which the setting is chosen."),
+            _SYSTEM,
+            _POLICY,
+            _THRESHOLD,
+            _SECOND_THRESHOLD,
+            number("monthly_cost", "What the setting costs a month at that price. NULL without monthly_messages."),
         ),
     ),
     Table(
@@ -183,8 +205,10 @@ ROUTING_TABLES: tuple[Table, ...] = (
         "Whether the evaluation set can carry the decision, in the selected scenario.",
         (
             _EVALUATION,
-            text("item", "`intent`, `at_risk` (those intents together), `out_of_scope` or `threshold`."),
-            text("subject", "The intent, the threshold's price, or `all`."),
+            text(
+                "item", "`intent`, `at_risk` (those intents together), `out_of_scope`, `threshold` or `splits_alike`."
+            ),
+            text("subject", "The intent, the threshold's price, what the splits are compared on, or `all`."),
         ),
         (
             text("system", "The system to deploy."),
@@ -198,6 +222,9 @@ ROUTING_TABLES: tuple[Table, ...] = (
             count("label_priority", "For an intent: 1 is where one more validation label would pay most."),
             number("price", "For a threshold: the price that chose it."),
             number("threshold", "For a threshold: its value. NULL is never."),
+            number("validation_share", "For `splits_alike`: the accuracy in scope, or the share out of scope."),
+            number("test_share", "The same on test."),
+            number("p_value", "For `splits_alike`: Fisher's two-sided test that the two are the same."),
         ),
     ),
 )

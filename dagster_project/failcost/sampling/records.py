@@ -1,10 +1,21 @@
-"""The record of each draw: what was chosen, from what, and how."""
+"""The record of each draw: what was chosen, from what, and how. Every file of a month has the month in its name."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from failcost.workspace.folder import Workspace, write_atomically
+
+
+@dataclass(frozen=True)
+class DrawStep:
+    """One time that a draw was made or extended."""
+
+    frame: str  # the file that holds each conversation that could have been chosen, and its stratum
+    cutoffs: dict[str, float]  # by stratum: every conversation up to this place was chosen
+    size: int  # of the whole draw after this step
+    read_before: list[str]  # this arm's reads that no draw had chosen
+    after_reads: int  # the month's reads when the step was taken, or 0 if this arm had none
 
 
 @dataclass(frozen=True)
@@ -14,9 +25,12 @@ class Draw:
     seed: int
     population: int  # conversations that could have been chosen
     min_per_intent: int
-    conversation_ids: list[str]
+    conversation_ids: list[str]  # in reading order
+    steps: list[DrawStep] = field(default_factory=list)
+    unframed: int = 0  # how many of the first ids were drawn before frames were recorded
 
     def save(self, workspace: Workspace) -> None:
+        """The frames that it names are written already."""
         path = folder(workspace) / f"{self.arm}-{self.month}.json"
         path.parent.mkdir(exist_ok=True)
         write_atomically(path, json.dumps(asdict(self), indent=1))
@@ -26,12 +40,26 @@ def folder(workspace: Workspace) -> Path:
     return workspace.private / "draws"
 
 
+def _load(path: Path) -> Draw:
+    fields = json.loads(path.read_bytes())
+    steps = [DrawStep(**step) for step in fields.get("steps", [])]
+    return Draw(**{"unframed": len(fields["conversation_ids"]), **fields, "steps": steps})
+
+
 def recorded_draws(workspace: Workspace) -> list[Draw]:
-    return [Draw(**json.loads(path.read_bytes())) for path in sorted(folder(workspace).glob("*.json"))]
+    return [_load(path) for path in sorted(folder(workspace).glob("*.json"))]
 
 
 def erase_month(workspace: Workspace, month: str) -> None:
-    """For `forget`. `month` is YYYY-MM."""
-    for path in folder(workspace).glob("*.json"):
-        if path.stem.endswith(f"-{month}"):
-            path.unlink()
+    """Erase the draws and frames of YYYY-MM. A record goes before the frames that it names."""
+    for path in sorted(folder(workspace).glob(f"*-{month}[.-]*"), key=lambda path: path.suffix != ".json"):
+        path.unlink()
+
+
+def place(seed: str, arm: str) -> str:
+    """SQL for a conversation's place in a draw's order: a fraction that only the seed, the arm and its id decide."""
+    return f"md5_number({seed} || ' ' || {arm} || ' ' || conversation_id)::double / pow(2, 128)"
+
+
+# Frames outlive DuckDB's own hash function, which may change between its versions.
+ID_HASH = "md5_number_lower(conversation_id)"

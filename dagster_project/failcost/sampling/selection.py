@@ -6,10 +6,10 @@ from datetime import date
 import numpy as np
 
 from failcost.errors import FailcostError
-from failcost.sampling.records import Draw, recorded_draws
+from failcost.sampling.records import ID_HASH, Draw, DrawStep, folder, place, recorded_draws
 from failcost.stats.allocation import allocate, audit_size
 from failcost.text.sql import literal
-from failcost.workspace.folder import Workspace
+from failcost.workspace.folder import Workspace, commit_file
 from failcost.workspace.warehouse import Connection
 
 DEFAULT_SEED = 1
@@ -55,12 +55,37 @@ def _list_candidates(connection: Connection, draw: Draw) -> None:
         f"""
         create temp table candidates as
         select conversation_id, intent, {"intent" if is_coding else "''"} as stratum,
-            md5_number({literal(f"{draw.seed} {draw.arm} ")} || conversation_id) as place,
+            {place(str(draw.seed), literal(draw.arm))} as place,
             conversation_id in ({", ".join(map(literal, ["", *draw.conversation_ids]))}) as drawn
         from int_conversation_facts
         where month = '{draw.month}-01' and {"surfaces is not null" if is_coding else "true"}
         """
     )
+
+
+def _with_step(connection: Connection, workspace: Workspace, draw: Draw, drawn_before: set[str]) -> Draw:
+    """Write the frame of a draw that was just made or extended. It counts once its record is saved."""
+    chosen = f"conversation_id in ({', '.join(map(literal, ['', *draw.conversation_ids]))})"
+    cutoffs = dict(
+        connection.execute(f"select stratum, max(place) from candidates where {chosen} group by 1").fetchall()
+    )
+    frame = f"select {ID_HASH} as id_hash, stratum from candidates"
+    ((digest,),) = connection.execute(f"select bit_xor(hash(id_hash, stratum)) from ({frame})").fetchall()
+    path = folder(workspace) / f"{draw.arm}-{draw.month}-drawn-{digest:016x}.parquet"
+    if not path.exists():
+        path.parent.mkdir(exist_ok=True)
+        connection.execute(f"copy ({frame}) to {literal(staged := path.with_suffix('.partial'))} (format parquet)")
+        commit_file(staged, path)
+    if draw.steps and (draw.steps[-1].frame, draw.steps[-1].size) == (path.name, len(draw.conversation_ids)):
+        return draw
+    reads = connection.execute(
+        f"select conversation_id, {draw.arm}_failed is not null from reads "
+        f"where month = '{draw.month}-01' and failed is not null order by all"
+    ).fetchall()
+    own = [each for each, in_arm in reads if in_arm]
+    read_before = [each for each in own if each not in drawn_before]
+    step = DrawStep(path.name, cutoffs, len(draw.conversation_ids), read_before, len(reads) if own else 0)
+    return replace(draw, steps=[*draw.steps, step])
 
 
 def choose(connection: Connection, workspace: Workspace, request: Request) -> tuple[Draw, dict[str, str]]:
@@ -99,4 +124,5 @@ def choose(connection: Connection, workspace: Workspace, request: Request) -> tu
     turns = sorted((n / wanted[name], *row) for name, rows in firsts for n, row in enumerate(rows[: wanted[name]]))
     intents = {conversation_id: intent for _, _, conversation_id, intent in turns}
     ordered = list(dict.fromkeys([*draw.conversation_ids, *intents]))
-    return replace(draw, population=int(sizes.sum()), min_per_intent=floor, conversation_ids=ordered), intents
+    longer = replace(draw, population=int(sizes.sum()), min_per_intent=floor, conversation_ids=ordered)
+    return _with_step(connection, workspace, longer, set(draw.conversation_ids)), intents

@@ -24,6 +24,7 @@ class AlertThresholds(Section):
     blind_spot_p_value: Fraction = 0.05
     volume_jump_factor: float = Field(2, gt=1)
     max_unmatched_share: Fraction = 0.5
+    unseen_loss_factor: float = Field(30, ge=0)
 
 
 class Plan(Section):

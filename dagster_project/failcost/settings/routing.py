@@ -36,19 +36,27 @@ _BUILT_IN: dict[str, dict[str, float]] = {
 }
 
 
-class Routing(Section):
+class Evaluation(Section):
+    """What the traffic of one evaluation is like, where it differs from `[routing]`."""
+
+    monthly_messages: int | None = Field(None, gt=0)
+    out_of_scope_share: float | None = Field(None, ge=0, lt=1)
+
+
+class Routing(Evaluation):
+    evaluations: dict[str, Evaluation] = {}
     baseline: str | None = None
     scenario: str = "uniform"
     scenarios: dict[str, Scenario] = Field({}, validate_default=True, max_length=20)
     accuracy_target: Literal["target_95", "target_98"] = "target_95"
     contact_cost: float | None = Field(None, gt=0)
     wrong_answer_cost: tuple[Annotated[float, Field(gt=0)], Annotated[float, Field(gt=0)]] | None = None
-    monthly_messages: int | None = Field(None, gt=0)
     resamples: int = Field(2000, ge=200, le=10_000)
     seed: int = Field(0, ge=0)
     min_validation_errors: int = Field(10, ge=0)
     min_messages_per_intent: int = Field(20, ge=0)
     min_out_of_scope_messages: int = Field(1, ge=0)
+    splits_differ_p_value: float = Field(0.01, ge=0, le=1)
 
     @field_validator("scenarios", mode="before")
     @classmethod

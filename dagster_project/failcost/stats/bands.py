@@ -1,4 +1,4 @@
-"""A figure with its band, and the arithmetic that combines bands."""
+"""A figure with its band, and arithmetic that takes each end with the same end."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -62,36 +62,3 @@ class Band:
             np.where(keep, self.low, rest.low),
             np.where(keep, self.high, rest.high),
         )
-
-
-def mover_sum(first: Band, second: Band) -> Band:
-    """The band of a sum of independent parts (Zou and Donner 2008, Stat. Med. 27:1693)."""
-    point = first.point + second.point
-    below = np.hypot(first.point - first.low, second.point - second.low)
-    above = np.hypot(first.high - first.point, second.high - second.point)
-    return Band.of(point, point - below, point + above)
-
-
-def mover_difference(after: Band, before: Band) -> Band:
-    """The band of `after - before`, for independent samples."""
-    return mover_sum(after, Band.of(-before.point, -before.high, -before.low))
-
-
-def mover_mean(parts: Band, weights: Floats) -> Band:
-    """The band of a weighted mean of independent parts along axis 0. Zero weight leaves a part out."""
-    shares = ratio(weights, weights.sum(axis=0))
-    scaled = parts.where(weights > 0, 0.0).times(shares)
-    point = scaled.point.sum(axis=0)
-    below = np.linalg.norm(scaled.point - scaled.low, axis=0)
-    above = np.linalg.norm(scaled.high - scaled.point, axis=0)
-    return Band.of(point, np.maximum(point - below, 0), point + above)
-
-
-def mover_product(first: Band, second: Band) -> Band:
-    """The band of a product, by MOVER on the log scale. At zero, the high ends multiply."""
-    ends = first.times(second)
-    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        below = np.hypot(np.log(first.point / first.low), np.log(second.point / second.low))
-        above = np.hypot(np.log(first.high / first.point), np.log(second.high / second.point))
-        logged = Band.of(ends.point, ends.point * np.exp(-below), ends.point * np.exp(above))
-    return logged.where(ends.point > 0, ends)

@@ -1,4 +1,4 @@
-"""Confidence intervals for fractions and weighted sums."""
+"""Confidence intervals for plain fractions, and the levels at which they are taken."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -7,11 +7,12 @@ from scipy import special
 from failcost.stats.bands import Band, Floats, ratio
 
 
-def z_score(confidence: float) -> float:
+def z_score(confidence: ArrayLike) -> Floats:
     """The normal quantile of a two-sided interval."""
-    if not 0.5 <= confidence < 1:
-        raise ValueError(f"confidence must be at least 0.5 and below 1, not {confidence}")
-    return float(special.ndtri(0.5 + confidence / 2))
+    level = np.asarray(confidence, float)
+    if not ((level >= 0.5) & (level < 1)).all():
+        raise ValueError(f"confidence must be at least 0.5 and below 1, not {confidence!s}")
+    return np.asarray(special.ndtri(0.5 + level / 2))
 
 
 def wilson(cases: ArrayLike, reads: ArrayLike, *, confidence: float = 0.95) -> Band:
@@ -42,30 +43,10 @@ def wilson_at(fraction: Floats, size: Floats, confidence: float) -> Band:
     return Band.of(p, low, high)
 
 
-def guarded_wilson(fraction: Floats, size: Floats, confidence: float) -> Band:
-    """Wilson's interval, with Clopper and Pearson's exact bound as its low end where that is lower.
+def decision_confidence(confidence: float, looks: ArrayLike = 1) -> Floats:
+    """The stricter level at which a limit or a fix is judged, the `looks`-th time that its reads are looked at.
 
-    Plain Wilson covers only about 90% at one to three cases (Brown, Cai and DasGupta 2001).
+    The first look spends two fifths of the error that `confidence` allows, and each later one half as much
+    as the one before. Together they spend less than all of it.
     """
-    band = wilson_at(fraction, size, confidence)
-    n = np.broadcast_to(size, band.point.shape)
-    sampled = (band.point > 0) & (n > 0) & np.isfinite(n)
-    k = band.point[sampled] * n[sampled]
-    low = band.low.copy()
-    low[sampled] = np.fmin(low[sampled], special.betaincinv(k, n[sampled] - k + 1, (1 - confidence) / 2))
-    return Band.of(band.point, low, band.high)
-
-
-def gamma_interval(total: Floats, variance: Floats, one_more: Floats, confidence: float) -> Band:
-    """The interval of a weighted sum of rare events (Fay and Feuer 1997, Stat. Med. 16:791).
-
-    `one_more` is the most that one further event could add; it keeps the high end above zero.
-    """
-
-    def quantile(mean: Floats, spread: Floats, level: float) -> Floats:
-        shape = ratio(mean**2, spread, 1.0)
-        return np.where(spread > 0, special.gammaincinv(shape, level) * ratio(spread, mean, 0.0), mean)
-
-    tail = (1 - confidence) / 2
-    low = quantile(total, variance, tail)
-    return Band.of(total, low, quantile(total + one_more, variance + one_more**2, 1 - tail))
+    return 1 - (1 - confidence) * 0.8 / 2.0 ** np.minimum(looks, 20)

@@ -1,104 +1,40 @@
-"""What one month's evidence would look like after more reading. Each row is one possible future."""
+"""What a tally would look like after more reading."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import replace
 
 import numpy as np
 
-from failcost.stats.arms import Tally
 from failcost.stats.bands import Floats, ratio
-from failcost.stats.sample import Evidence
+from failcost.stats.score import Side, Tally
 
 _JEFFREYS = 0.5
 
 
-def one_month(evidence: Evidence, month: int) -> Evidence:
-    """That month as it would be with every audit failure coded like the coding sheet's."""
-
-    def cut(tally: Tally) -> Tally:
-        return Tally(**{field.name: getattr(tally, field.name)[[month]] for field in fields(tally)})
-
-    def coded(tally: Tally) -> Tally:
-        tally = cut(tally)
-        if evidence.measured[month, 0]:
-            return tally
-        share = evidence.coded.fraction[[month]]
-        return replace(
-            tally,
-            cases=tally.cases + tally.unsure_cases * share,
-            fraction=tally.fraction + tally.unsure_fraction * share,
-            unsure_cases=tally.unsure_cases * 0,
-            unsure_fraction=tally.unsure_fraction * 0,
-        )
-
-    return Evidence(
-        pool=cut(evidence.pool),
-        rest=coded(evidence.rest),
-        audit=coded(evidence.audit),
-        coded=cut(evidence.coded),
-        precision=cut(evidence.precision),
-        failure=cut(evidence.failure),
-        measured=np.ones((1, 1), bool),
-        failures_only=evidence.failures_only[[month]],
-    )
+def at_todays_rates(tally: Tally, growth: Floats) -> Tally:
+    """`tally` has one axis of totals, and `growth` is its first strata by options. The result is options x totals."""
+    times = np.pad(growth, ((0, len(tally.reads) - len(growth)), (0, 0)), constant_values=1)[:, :, None]
+    now = tally[np.tile(np.arange(len(tally.point)), (growth.shape[1], 1))]
+    times = np.minimum(times, ratio(1, 1 - now.unread, np.inf))
+    sides = (Side(side.total, side.variance / times**2, side.room / times) for side in (now.lower, now.upper))
+    unread = 1 - (1 - now.unread) * times
+    return Tally(now.point, now.reads * times, unread * (unread > 1e-9), *sides)
 
 
-def _grown(tally: Tally, reads: Floats, cases: Floats | None = None) -> Tally:
-    """With `reads` more, in which `cases` are found: by default, as many as today's fraction gives."""
-    cases = reads * tally.fraction if cases is None else cases
-    total = tally.reads + reads
-    return replace(
-        tally,
-        reads=total,
-        kish_size=np.where(total >= tally.population, total, total * ratio(tally.kish_size, tally.reads, 1.0)),
-        cases=tally.cases + cases,
-        fraction=ratio(tally.fraction * tally.reads + cases, total, 0.0),
-        unsure_fraction=ratio(tally.unsure_fraction * tally.reads, total, 0.0),
-    )
+def by_chance(tally: Tally, growth: Floats, random: np.random.Generator) -> Tally:
+    """The same with new reads left to chance. Today's rates are estimates too, so each option first draws its own.
 
+    Each side is drawn apart from the other, so only one side of an option may be used at a time.
+    """
+    expected = at_todays_rates(tally, growth)
+    before = tally.reads[:, None]
+    new = np.rint(expected.reads - before).astype(np.int64)
 
-@dataclass(frozen=True)
-class FurtherReads:
-    """Further reads in each arm, as columns."""
+    def drawn(side: Side, sign: int) -> Side:
+        share, span = side.two_values()
+        prior = _JEFFREYS * ratio(new, new.sum(axis=0), 0.0) + 1e-6
+        found = random.binomial(new, random.beta(before * share + prior, before * (1 - share) + prior))
+        after = ratio(before * share + found, before + new, 0.0)
+        total = side.total + sign * (expected.reads * span * (after - share)).sum(axis=0)
+        return Side(total, span**2 * after * (1 - after), span * (1 - after))
 
-    audit_reads: Floats
-    coding_reads: Floats
-
-    def _by_part(self, now: Evidence) -> tuple[Floats, Floats, Floats]:
-        """New reads outside the pool, in the pool's tally, and of those the audit's."""
-        flagged = self.audit_reads * now.pool.population / now.audit.population
-        from_audit = flagged * np.where(now.failures_only, now.precision.fraction, 1)
-        rest = np.minimum(self.audit_reads - flagged, now.rest.population - now.rest.reads)
-        pool = np.minimum(from_audit + self.coding_reads, now.pool.population - now.pool.reads)
-        return np.floor(rest + 0.5), np.floor(pool + 0.5), from_audit
-
-    def _after(self, now: Evidence, rest_cases: Floats, pool_cases: Floats) -> Evidence:
-        rest, pool, from_audit = self._by_part(now)
-        audit = np.minimum(self.audit_reads, now.audit.population - now.audit.reads)
-        return replace(
-            now,
-            rest=_grown(now.rest, rest, rest_cases),
-            pool=_grown(now.pool, pool, pool_cases),
-            audit=_grown(now.audit, audit, rest_cases + pool_cases * np.minimum(ratio(from_audit, pool, 0.0), 1)),
-            precision=_grown(now.precision, np.minimum(audit - rest, now.precision.population - now.precision.reads)),
-            failure=_grown(now.failure, audit),
-        )
-
-    def at_todays_rates(self, now: Evidence) -> Evidence:
-        rest, pool, _ = self._by_part(now)
-        return self._after(now, rest * now.rest.fraction, pool * now.pool.fraction)
-
-    def by_chance(self, modes: Evidence, escalated: Evidence, random: np.random.Generator) -> tuple[Evidence, Evidence]:
-        """Today's rates are estimates too, so each future first draws its own from Jeffreys' posterior."""
-
-        def found(among: Floats, cases: Floats, size: Floats) -> Floats:
-            shape = np.broadcast_shapes(among.shape, cases.shape)
-            chance = random.beta(cases + _JEFFREYS, np.maximum(size - cases, 0) + _JEFFREYS, shape)
-            return np.asarray(random.binomial(among.astype(np.int64), chance), float)
-
-        rest, pool, _ = self._by_part(modes)
-        new_cases, new_escalations = [], []
-        for reads, has, hands in ((rest, modes.rest, escalated.rest), (pool, modes.pool, escalated.pool)):
-            cases = has.fraction * has.kish_size
-            new_cases.append(found(reads, cases, has.kish_size))
-            new_escalations.append(found(new_cases[-1], hands.fraction * has.kish_size, cases))
-        return self._after(modes, *new_cases), self._after(escalated, *new_escalations)
+    return replace(expected, lower=drawn(expected.lower, -1), upper=drawn(expected.upper, 1))

@@ -1,4 +1,4 @@
-"""Tests: is the audit random, does a mode escape the surfaces, and did a rate move?"""
+"""Tests: could a sheet be random, does a mode escape the surfaces, and did a rate move?"""
 
 import numpy as np
 from scipy import special
@@ -7,12 +7,21 @@ from failcost.stats.bands import Band, Bools, Floats, ratio
 from failcost.stats.intervals import z_score
 
 
-def flagged_share_p_value(flagged_reads: Floats, reads: Floats, pool_size: Floats, conversations: Floats) -> Floats:
-    """Two-sided chance of so many or so few flagged reads in a simple random sample."""
-    share, size = pool_size / conversations, reads.astype(np.int64)
-    fewer = special.bdtr(flagged_reads, size, share)
-    more = special.bdtr(reads - flagged_reads, size, 1 - share)
-    return np.minimum(1, 2 * np.minimum(fewer, more))
+def fewer_p_value(observed: Floats, reads: Floats, share: Floats) -> Floats:
+    """The chance of so few or fewer among random reads, when `share` of all conversations are of the kind."""
+    return np.asarray(special.bdtr(np.minimum(observed, reads), reads.astype(np.int64), np.clip(share, 0, 1)))
+
+
+def share_p_value(observed: Floats, reads: Floats, share: Floats) -> Floats:
+    """Two-sided chance of so many or so few."""
+    tails = fewer_p_value(observed, reads, share), fewer_p_value(reads - observed, reads, 1 - share)
+    return np.minimum(1, 2 * np.minimum(*tails))
+
+
+def days_p_value(observed: Floats, expected: Floats) -> Floats:
+    """Kolmogorov's test of each row of reads by day. With whole days it rejects less often than it may."""
+    gap = np.abs(np.cumsum(observed - expected, axis=1)).max(axis=1)
+    return np.asarray(special.kolmogorov(ratio(gap, np.sqrt(observed.sum(axis=1)), 0.0)))
 
 
 def escape_p_value(caught: Floats, cases: Floats, all_caught: Floats, all_failures: Floats) -> Floats:
@@ -31,10 +40,17 @@ def escape_p_value(caught: Floats, cases: Floats, all_caught: Floats, all_failur
     return np.where(cases > 0, np.minimum(p_value, 1), np.nan)
 
 
-def moved(change: Band, confidence: float) -> Bools:
+def more_failures_p_value(failures: Floats, reads: Floats, other_failures: Floats, other_reads: Floats) -> Floats:
+    """Fisher's one-sided test that the first reads fail more often than the others."""
+    passes, other_passes = reads - np.rint(failures), other_reads - np.rint(other_failures)
+    return np.nan_to_num(escape_p_value(passes, reads, passes + other_passes, reads + other_reads), nan=1)
+
+
+def moved(change: Band, confidence: float, error: float) -> Bools:
     """Which changes in each row differ from zero, by Holm's step-down test across the row.
 
     A p-value is read off the end of the band that faces zero. NaN is left out of the family.
+    `confidence` is that of the bands, and `error` the chance of any false change in a row.
     """
     reach = np.where(change.point > 0, change.point - change.low, change.high - change.point)
     z = z_score(confidence) * ratio(np.abs(change.point), reach, np.inf)
@@ -42,5 +58,5 @@ def moved(change: Band, confidence: float) -> Bools:
     p_value[np.isnan(change.point)] = np.nan
     order = np.argsort(p_value, axis=1)
     remaining = (~np.isnan(p_value)).sum(axis=1, keepdims=True) - np.arange(p_value.shape[1])
-    rejected = np.logical_and.accumulate(np.take_along_axis(p_value, order, 1) * remaining < 1 - confidence, axis=1)
+    rejected = np.logical_and.accumulate(np.take_along_axis(p_value, order, 1) * remaining < error, axis=1)
     return np.take_along_axis(rejected, np.argsort(order, axis=1), 1)

@@ -28,6 +28,9 @@ loss_summaries as (
         mode,
         avg(amount) as mean_amount,
         count(*) as losses,
+        var_pop(amount) as loss_variance,
+        median(amount) as median_loss,
+        max(amount) as largest_loss,
         list_sum(list(amount order by amount desc)[1:ceil(count(*) / 10)::bigint]) > sum(amount) / 2 as heavy_tail
     from losses
     group by mode
@@ -79,10 +82,16 @@ select
     modes.fix_cost,
     modes.expected_reduction,
     modes.fixed_on,
+    modes.tracked_from,
     costs.per_handoff,
     costs.per_handoff_low,
     costs.per_handoff_high,
     loss_summaries.heavy_tail,
+    loss_summaries.loss_variance,
+    loss_summaries.median_loss,
+    loss_summaries.largest_loss,
+    if(costs.per_occurrence is null, loss_summaries.losses, null) as losses,
+    coalesce(parents.mode, modes.parent) as parent,
     modes.mode is not null as declared,
     coalesce(modes.kind, 'cost') as kind,
     coalesce(costs.per_occurrence, loss_summaries.mean_amount) as per_occurrence,
@@ -95,9 +104,12 @@ select
     end as cost_source
 from tracked
 left join {{ ref('stg_modes') }} as modes on tracked.mode = modes.mode
+left join mode_names as parents on modes.parent = parents.written_as
 left join loss_summaries on tracked.mode = loss_summaries.mode
 left join costs on tracked.mode = costs.mode and tracked.month >= costs.valid_from
-where modes.tracked_from is null or tracked.month >= date_trunc('month', modes.tracked_from)
+where
+    (modes.tracked_from is null or tracked.month >= date_trunc('month', modes.tracked_from))
+    and (modes.tracked_until is null or tracked.month <= modes.tracked_until)
 qualify
     row_number() over (
         partition by tracked.month, tracked.mode

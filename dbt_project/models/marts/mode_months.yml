@@ -42,6 +42,24 @@ models:
       - name: fixed_on
         data_type: date
         description: When a fix shipped.
+      - name: tracked_from
+        data_type: date
+        description: When people began to look for it.
+      - name: parent
+        data_type: varchar
+        description: The mode that it was split from.
+      - name: losses
+        data_type: bigint
+        description: The adjustments whose mean is its price. Null when the price is not such a mean.
+      - name: loss_variance
+        data_type: double
+        description: The variance of its adjustments.
+      - name: median_loss
+        data_type: double
+        description: Their median.
+      - name: largest_loss
+        data_type: double
+        description: The largest of them.
       - name: per_occurrence
         data_type: double
         description: The price of one occurrence. Null is no price, which is not 0.

@@ -24,6 +24,7 @@ select
     audit.failed as audit_failed,
     coding.failed as coding_failed,
     facts.surfaces,
+    list_avg([audit.failed, coding.failed]) as failed,
     facts.handoff_file is not null as handed_off,
     coalesce(draws.for_audit, false) as drawn_for_audit,
     coalesce(draws.for_coding, false) as drawn_for_coding

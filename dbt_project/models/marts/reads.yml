@@ -16,11 +16,14 @@ models:
         data_type: varchar
         description: The first intent logged, or (none).
       - name: audit_failed
-        data_type: boolean
-        description: The audit's verdict. Null when the audit did not read it.
+        data_type: double
+        description: The share of the audit's reviewers who failed it. Null when the audit did not read it.
       - name: coding_failed
-        data_type: boolean
-        description: The coding sheet's verdict. Null when it was not read there.
+        data_type: double
+        description: The same on the coding sheet.
+      - name: failed
+        data_type: double
+        description: The mean of the two. Null when nobody read it.
       - name: surfaces
         data_type: varchar
         description: The surfaces that flagged it, separated by `;`. Null outside the pool.

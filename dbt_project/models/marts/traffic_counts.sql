@@ -8,11 +8,41 @@ months as (
         sum(conversations) as traffic,
         coalesce(sum(conversations) filter (where surfaces is not null), 0) as nominated,
         sum(conversations) filter (where handoff_file is not null) as handoffs,
-        coalesce(sum(conversations) filter (where handoff_file is not null and surfaces is not null), 0)
-            as nominated_handoffs,
-        count(distinct started_on) as days_with_traffic
+        count(distinct started_on) as days_with_traffic,
+        list_distinct(list(dayofweek(started_on))) as weekdays,
+        max(started_on) - min(started_on) + 1 as days_spanned,
+        day(last_day(month)) as calendar_days
     from cells
     group by month
+),
+
+calendar as (
+    select
+        months.month,
+        -- A weekday that had no traffic in a fortnight is one on which the assistant is not used.
+        count_if(
+            months.days_spanned < 14
+            or list_contains(months.weekdays, dayofweek(months.month + cast(days.number as int)))
+        ) as open_days
+    from months
+    inner join range(31) as days (number) on months.calendar_days > days.number
+    group by months.month
+),
+
+-- With under ten conversations a day, an empty day is chance. Then only a span too short for chance shows a gap.
+coverage as (
+    select
+        months.month,
+        months.traffic >= 10 * months.days_with_traffic as is_busy,
+        if(is_busy, calendar.open_days, months.calendar_days) as days,
+        case
+            when is_busy then months.days_with_traffic
+            when months.traffic * pow(months.days_spanned / months.calendar_days, months.traffic - 1) < 0.001
+                then months.days_spanned
+            else months.calendar_days
+        end as days_covered
+    from months
+    inner join calendar on months.month = calendar.month
 ),
 
 matched as (
@@ -41,8 +71,9 @@ select
     cast(months.traffic as bigint) as conversations,
     cast(months.nominated as bigint) as nominated,
     cast(months.handoffs as bigint) as handoffs,
-    cast(months.nominated_handoffs as bigint) as nominated_handoffs,
-    cast(months.days_with_traffic as bigint) as days_with_traffic,
+    cast(coverage.days as bigint) as days,
+    cast(coverage.days_covered as bigint) as days_covered,
     1 - coalesce(months.handoffs / offered.handoffs, 0) as unmatched_share_of_handoffs
 from months
+inner join coverage on months.month = coverage.month
 left join offered on months.month = offered.month

@@ -18,12 +18,12 @@ models:
       - name: handoffs
         data_type: bigint
         description: Those with a handoff. Null when none is recorded.
-      - name: nominated_handoffs
+      - name: days
         data_type: bigint
-        description: Those with a handoff and a flag.
-      - name: days_with_traffic
+        description: The days of the month, less any weekday on which the assistant is never used.
+      - name: days_covered
         data_type: bigint
-        description: Days on which a conversation started.
+        description: Those that the logs cover.
       - name: unmatched_share_of_handoffs
         data_type: double
         description: The share of this month's handoff files that names no logged conversation. 1 with no handoffs.

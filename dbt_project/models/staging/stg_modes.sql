@@ -8,6 +8,8 @@ select distinct
     signed_by,
     signed_on,
     tracked_from,
+    tracked_until,
+    parent,
     fix_cost,
     expected_reduction,
     fixed_on

@@ -31,13 +31,17 @@ def report(demo):
 
 
 def test_it_opens_with_the_decision(report, demo):
-    opening, top = words(report, "decision"), demo.row("cost_ranking", month="2026-12", rank=1)
+    opening, top = words(report, "decision"), demo.row("run_rates", month="2026-12", rank=1)
     assert "Start with expired_promo, though it is a close call" in opening
-    assert "(“Quotes a promotion that has ended”) costs about $10,000 a month" in opening
+    assert "(“Quotes a promotion that has ended”) costs about $" in opening
     low, high = (float(end.replace(",", "")) for end in re.search(r"\$([\d,]+) and \$([\d,]+)", opening).groups())
     assert 0.9 * top.cost_low < low <= top.cost_low
     assert top.cost_high <= high < 1.1 * top.cost_high
-    for part in ("It is a floor", "Runner-up wrong_size_advice", "too close to call", "invented_policy may be over"):
+    for part in (
+        "3 months from October 2026",
+        "No flagged read had wrong_size_advice",
+        "invented_policy may be over",
+    ):
         assert part in opening
     assert demo.row("reading_plan", decision="constraint:invented_policy").reason in opening
 
@@ -48,7 +52,7 @@ def test_the_two_rankings_differ_and_mark_floors(report, demo):
     assert re.findall(r'class="name[^>]*>(\w+)', by_cost)[:3] == ["expired_promo", "wrong_size_advice", "re_asks"]
     bars = re.findall(r'class="(bar[^"]*)" y="[\d.]+" width="([\d.]+)"', by_cost)
     costs = demo.query("from cost_ranking where month = '2026-12-01' and cost > 0 order by rank")
-    assert ["floor" in style for style, _ in bars] == (costs["basis"] == "floor").tolist()
+    assert ["floor" in style for style, _ in bars] == (costs["basis"] != "estimate").tolist()
     widths = [float(width) / float(bars[0][1]) for _, width in bars]
     assert widths == pytest.approx((costs["cost"] / costs["cost"][0]).tolist(), abs=0.005)
 
@@ -69,7 +73,7 @@ def test_a_projected_chain_is_the_worked_example(demo):
 
 def test_every_section_is_there(report):
     assert "wrong_size_advice 0 of 5 0% 0% to 44% none blind spot" in words(report, "recall")
-    assert "dead_end fell -1.3" in words(report, "trends")
+    assert "dead_end fell fewer flagged cases -1" in words(report, "trends")
     assert "Jun 2026 60,000 8% 4.9% to 13%" in words(report, "history")
     assert "The price of preamble is assumed" in words(report, "alerts")
     for part in ("Deploy classifier", "break even", "costliest mix-ups", "Your range of prices"):
@@ -83,13 +87,18 @@ def test_every_section_is_there(report):
         (NOTHING_CODED, ["No priced mode has a known cost"]),
         (NO_HANDOFFS, ["Start with x", "The cost of y is unknown and could be the highest"]),
         (AUDIT_ALONE, ["Bring leak back under the limit first", "it reaches at least 1"]),
-        (CENSUS, ["Fix x first x costs $1,230 a month.", "y, at $12 a month. Its band lies wholly below"]),
+        (
+            CENSUS,
+            ["Fix x first x costs $1,230 a month.", "y, at $12 a month. The reads show that it costs less than x"],
+        ),
         (NO_FAILURE, ["No mode has a cost to act on yet", "x could still cost up to $"]),
         (UNREAD, ["June 2024", "There are no rates yet for July 2024"]),
     ],
 )
 def test_a_month_at_an_edge_says_what_is_known(edges, month, said):
-    html = page(up_to(copy_of(edges), month))
+    connection = up_to(copy_of(edges), month)
+    connection.execute("delete from run_rates")  # so that the month stands alone
+    html = page(connection)
     for part in said:
         assert part in words(html, "decision")
     assert not re.search(r"\b(None|nan|inf)\b(?! has been given)", words(html))

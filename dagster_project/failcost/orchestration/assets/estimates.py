@@ -7,18 +7,23 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from failcost.estimates import lists, plan, rates, recall, trends
+from failcost.estimates import lists, plan, rates, recall, trends, weights
 from failcost.estimates.estimates import Estimates
 from failcost.estimates.study import Study
+from failcost.orchestration.assets import frames
 from failcost.orchestration.steps import Asset, Results, Step, StepRun, published_table
+from failcost.sampling.frames import sample_rate
 
-STUDY_MARTS = ("traffic_counts", "pool_counts", "reads", "read_modes", "mode_months")
+STUDY_MARTS = ("traffic_counts", "pool_counts", "reads", "read_modes", "mode_months", *frames.TABLES)
 _KINDS = ("pandas", "scipy")
 
 # Each table's group, its function, and the tables that the function takes after the estimates.
 _TABLES: dict[str, tuple[str, Callable[..., pd.DataFrame], list[str]]] = {
-    "audit_checks": ("estimates", rates.audit_checks, []),
-    "design_weights": ("estimates", rates.design_weights, []),
+    "sample_checks": ("estimates", weights.sample_checks, []),
+    "sample_issues": ("estimates", weights.sample_issues, []),
+    "strata": ("estimates", weights.strata, []),
+    "mode_cases": ("estimates", weights.mode_cases, []),
+    "design_weights": ("estimates", weights.design_weights, []),
     "monthly_summary": ("estimates", rates.monthly_summary, []),
     "mode_projection": ("estimates", rates.mode_projection, []),
     "mode_rates": ("estimates", rates.mode_rates, []),
@@ -27,19 +32,23 @@ _TABLES: dict[str, tuple[str, Callable[..., pd.DataFrame], list[str]]] = {
     "cost_ranking": ("decisions", lists.cost_ranking, ["mode_rates"]),
     "ordinal_list": ("decisions", lists.ordinal_list, []),
     "constraint_list": ("decisions", lists.constraint_list, []),
-    "quarter_ranking": ("decisions", trends.quarter_ranking, []),
-    "mode_trends": ("decisions", trends.mode_trends, ["surface_counts"]),
-    "fix_checks": ("decisions", trends.fix_checks, ["surface_counts"]),
+    "quarter_ranking": ("decisions", lists.quarter_ranking, []),
+    "run_rates": ("decisions", lists.run_rates, []),
+    "mode_trends": ("decisions", trends.mode_trends, []),
+    "fix_checks": ("decisions", trends.fix_checks, []),
     "reading_plan": ("decisions", plan.reading_plan, []),
 }
-_UNPUBLISHED = {"audit_checks": "Whether each audit could be random."}
+_UNPUBLISHED = {
+    "sample_checks": "Whether each month's samples could be random, and how much of it they reach.",
+    "sample_issues": "Reads that are not used as their sheet suggests.",
+}
 
 
 def _estimate(run: StepRun) -> Results:
     run.say("Estimating rates and costs")
-    estimates = Estimates(
-        Study(**{name: run.read(name) for name in STUDY_MARTS}, settings=run.build.workspace.settings)
-    )
+    settings, marts = run.build.workspace.settings, {name: run.read(name) for name in STUDY_MARTS}
+    marts["traffic_counts"] = marts["traffic_counts"].assign(sample_rate=sample_rate(run.connection, settings))
+    estimates = Estimates(Study(**marts, settings=settings))
     for name in run.wanted:
         _, table, others = _TABLES[name]
         yield run.write(name, table(estimates, *map(run.read, others)))

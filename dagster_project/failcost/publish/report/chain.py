@@ -25,11 +25,11 @@ def _counted(mode: Mode, summary: Any) -> str:
 
 def _measured(mode: Mode, summary: Any, show: Figures) -> Iterator[Step]:
     if mode.workings.caught_occurrences is None:
-        yield "Scaled", f"The audit's {summary.audit_size:,} reads stand for all {summary.conversations:,}."
+        yield "Scaled", f"The audit's {summary.audit_size:,} reads stand for all {summary.covered_conversations:,}."
         return
-    caught, audit = show.count(mode.workings, "caught_occurrences"), mode.recall[POOL]
+    caught, audit = show.count(mode.workings, "caught_occurrences"), mode.recall.get(POOL)
     yield "In the pool", f"Weighted by intent, that is {caught} of the {summary.nominated:,} flagged conversations."
-    rest, cases = summary.conversations - summary.nominated, audit.audit_cases - audit.caught
+    rest, cases = summary.conversations - summary.nominated, audit.audit_cases - audit.caught if audit else 0
     if cases:
         missed = float(f"{mode.rate.occurrences - mode.workings.caught_occurrences:.2g}")
         yield "Outside it", f"{plural(cases, 'audit case')} had no flag: about {missed:,.0f} of the other {rest:,}."
@@ -45,9 +45,10 @@ def _projected(mode: Mode, summary: Any, show: Figures) -> Iterator[Step]:
             f"The audit found {percent(summary.failure_rate)} of conversations failing, or about "
             f"{float(f'{summary.failing_conversations:.2g}'):,.0f}. The mode is taken to have the same share of those.",
         )
+        yield "Floor", f"The flags caught {show.count(mode.rate, 'floor_occurrences')}."
 
 
-def _priced(mode: Mode, show: Figures) -> Iterator[Step]:
+def _priced(mode: Mode, period: str, show: Figures) -> Iterator[Step]:
     row, exact = mode.cost, Figures(show.currency, rounded=False)
     parts = []
     if row.per_occurrence is not None:
@@ -59,24 +60,28 @@ def _priced(mode: Mode, show: Figures) -> Iterator[Step]:
     source = "This price is assumed." if row.cost_assumed else f"Source: {row.cost_source.rstrip('.')}."
     tail = " A few large losses carry most of that mean." if row.heavy_tail else ""
     yield "Price", f"{', plus '.join(parts)}. {source}{tail}"
-    yield "Cost", "Unknown. The alerts say why." if row.cost is None else f"{show.money(row, 'cost')} a month."
+    yield "Cost", "Unknown. The alerts say why." if row.cost is None else f"{show.money(row, 'cost')} {period}."
     if row.payback_months is not None:
         yield "Payback", payback(mode, show)
 
 
 def chain(mode: Mode, summary: Any, show: Figures) -> Iterator[Step]:
+    period = sentences.period(summary)
     yield "Counted", _counted(mode, summary)
     count, rate = show.count(mode.rate, "occurrences"), show.share(mode.rate, "rate_of_conversations")
     if mode.rate.occurrences is None:
-        yield "Occurrences", f"Unknown until failures are given modes, and at most {count.high} a month."
+        yield "Occurrences", f"Unknown until failures are given modes, and at most {count.high} {period}."
     else:
         yield from (_measured if summary.method == "measured" else _projected)(mode, summary, show)
-        yield "Occurrences", f"{count} a month: {rate.point} of all {plural(summary.conversations, 'conversation')}."
+        yield (
+            "Occurrences",
+            f"{count} {period}: {rate.point} of all {plural(summary.covered_conversations, 'conversation')}.",
+        )
     if mode.cost:
-        yield from _priced(mode, show)
+        yield from _priced(mode, period, show)
     elif mode.constraint:
         yield "Limit", constraint_state(mode, show)
     else:
         yield "Price", "None has been given, which is not the same as free."
     fragile = f" {sentences.FRAGILE.capitalize()}" if mode.rate.fragile else ""
-    yield f"Why {'a floor' if mode.rate.basis == 'floor' else 'an estimate'}", mode.rate.basis_reason + fragile
+    yield f"Basis: {mode.rate.basis}", mode.rate.basis_reason + fragile

@@ -95,4 +95,4 @@ def against_price(
 
 def estimate(row: Any, column: str) -> Estimate:
     point, low, high = (getattr(row, column + end) for end in ("", "_low", "_high"))
-    return Estimate(point, low or 0, high or 0, floor=getattr(row, "basis", None) == "floor")
+    return Estimate(point, low or 0, high or 0, floor=getattr(row, "basis", "estimate") != "estimate")

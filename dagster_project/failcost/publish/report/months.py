@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
+from failcost.publish.monthly_sentences import REMAINDER, without_remainder
 from failcost.publish.report.reading import grouped, read
 from failcost.workspace.warehouse import Connection
 
@@ -26,6 +27,7 @@ class Mode:
     ordinal: Any
     constraint: Any
     trend: Any
+    run_rate: Any
     recall: dict[str, Any]
     history: list[Any]
 
@@ -40,6 +42,8 @@ class Month:
     quarter: list[Any]
     plan: list[Any]
     fixes: list[Any]
+    remainder: Any  # the row of the failures that have no mode
+    uncoded: list[str]
 
     @property
     def priced(self) -> list[Mode]:
@@ -88,12 +92,13 @@ def read_month(connection: Connection, history: History, descriptions: Mapping[s
         return read(connection, table, "month = $month", order, month=month)
 
     tables = (
-        history.rates[month],
+        map(without_remainder, history.rates[month]),
         of_month("mode_projection"),
-        history.costs[month],
+        map(without_remainder, history.costs[month]),
         of_month("ordinal_list"),
         history.constraints[month],
         of_month("mode_trends"),
+        of_month("run_rates"),
     )
     by_mode = [{row.mode: row for row in rows} for rows in tables]
     names = dict.fromkeys(
@@ -103,15 +108,17 @@ def read_month(connection: Connection, history: History, descriptions: Mapping[s
     past = grouped((row for each in reversed(history.detailed) for row in history.rates[each]), "mode")
     modes = []
     for number, name in enumerate(names, 1):
-        rate, workings, cost, ordinal, constraint, trend = (rows.get(name) for rows in by_mode)
+        rate, workings, cost, ordinal, constraint, trend, run_rate = (rows.get(name) for rows in by_mode)
         by_surface = {row.surface: row for row in recall[name]}
         about = (name, f"mode-{number}", descriptions.get(name))
-        modes.append(Mode(*about, rate, workings, cost, ordinal, constraint, trend, by_surface, past[name]))
+        modes.append(Mode(*about, rate, workings, cost, ordinal, constraint, trend, run_rate, by_surface, past[name]))
     return Month(
-        summary,
-        modes,
+        without_remainder(summary),
+        [mode for mode in modes if mode.cost or mode.name != REMAINDER],
         of_month("surface_recall", f"surface != '{POOL}', caught desc, surface"),
         of_month("quarter_ranking", "rank, mode"),
-        of_month("reading_plan", "worth_it desc, decision"),
+        of_month("reading_plan", "worth_it desc, decision != 'top_rank', decision"),
         read(connection, "fix_checks", order="fixed_on desc, mode"),
+        next((row for row in history.rates[month] if row.mode == REMAINDER), None),
+        [case.conversation_id for case in of_month("mode_cases") if case.mode == REMAINDER],
     )

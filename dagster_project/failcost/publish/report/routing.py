@@ -36,7 +36,7 @@ def policy_text(policy: str) -> str:
 
 def _with_rounded_savings(decision: Any) -> Any:
     row = dict(vars(decision))
-    for at in ("", "_at_low_price", "_at_high_price"):
+    for at in ("", "_at_low_price", "_at_high_price", "_over_handing_off"):
         names = [f"monthly_saving{at}{end}" for end in ("", "_low", "_high")]
         if all(row[name] is not None for name in names):
             row.update(zip(names, round_to_band(*(row[name] for name in names)), strict=True))
@@ -65,7 +65,9 @@ def _study(connection: Connection, decision: Any) -> StudySection:
     own_first = f"system != $system, system != other_system, system, policy limit {_MOST_BREAK_EVENS}"
     return StudySection(
         decision,
-        decision_sentences(_with_rounded_savings(decision)),
+        decision_sentences(
+            _with_rounded_savings(decision), rows("routing_ranges", "$system is not null", "price_from")
+        ),
         [name for name, _ in lines],
         charts.against_price("Cost of 1,000 messages against price", cost_lines, believed, highest, charts.compact),
         charts.against_price("Share of messages answered against price", answered_lines, believed, 1, percent),

@@ -47,7 +47,14 @@ class Scores:
     kept. Every total is a whole number, so settings that tie differ by exactly 0.
     """
 
-    def __init__(self, outcomes: Iterable[tuple[Bools, Ints]], scale: int, resampling: Resampling) -> None:
+    def __init__(
+        self,
+        outcomes: Iterable[tuple[Bools | Ints, Ints]],
+        scale: int,
+        resampling: Resampling,
+        weight: int | None = None,
+    ) -> None:
+        """Where messages are weighted, the outcomes are too, and `weight` is that of all messages together."""
         self.scale, self.resampling = scale, resampling
         columns, changes = [], []
         previous, self._most_units = None, 1
@@ -57,8 +64,9 @@ class Scores:
                 changed = np.flatnonzero(now != before)
                 columns.append(changed.astype(np.int32))
                 changes.append(np.subtract(now[changed], before[changed], dtype=np.int64))
-            self._most_units = max(self._most_units, int(outcome[1].max()))
+            self._most_units = max(self._most_units, int(outcome[1].max()), int(outcome[0].max()))
             previous, self.messages = outcome, len(outcome[0])
+        self.weight = weight or self.messages
         starts = np.cumsum([0, *map(len, columns)])
         self._changes = sparse.csr_array(
             (np.concatenate(changes), np.concatenate(columns), starts), shape=(len(columns), self.messages)
@@ -97,7 +105,7 @@ class Scores:
 
     def _per_1000(self, handed_off: Floats, units: Floats, price: Floats) -> Floats:
         # Rounded, so that a tie at a price such as 1.1 is a tie.
-        return np.round(handed_off + price * units / self.scale, 7) * 1000 / self.messages
+        return np.round(handed_off + price * units / self.scale, 7) * 1000 / self.weight
 
     def _ends(self, draws: Floats) -> Floats:
         """The outward order statistics at both tails. Sorts `draws` in place."""
@@ -125,7 +133,7 @@ class Scores:
             extra = gaps[:, 1] * (distinct_prices[at[rows], None] / self.scale)
             extra += gaps[:, 0]
             ends[rows] = self._ends(extra)
-        ends = (np.round(ends, 7) * 1000 / self.messages)[inverse]
+        ends = (np.round(ends, 7) * 1000 / self.weight)[inverse]
         return Band.of(point, np.minimum(ends[..., 0], point), np.maximum(ends[..., 1], point))
 
     def break_even_ends(self, looser: int, stricter: int) -> tuple[float, float]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from failcost.stats.bands import Floats
+from failcost.stats.bands import Floats, Ints
 from failcost.stats.routing.exact import as_fraction, as_units, tariffs
 from failcost.stats.routing.prices import PRICES
 from failcost.stats.routing.second_stage import SecondStage
@@ -45,6 +45,13 @@ def _severities(values: ArrayLike, name: str, messages: int) -> Floats:
     return severity
 
 
+def _weights(values: ArrayLike | None, messages: int) -> Ints:
+    weight = np.ones(messages, np.int64) if values is None else np.asarray(values)
+    if weight.shape != (messages,) or weight.dtype.kind not in "iu" or (weight < 0).any() or not weight.any():
+        raise ValueError(f"weights must hold a whole number, 0 or more, for each of the {messages} messages")
+    return weight.astype(np.int64)
+
+
 def best_thresholds(
     confidence: ArrayLike,
     wrong: ArrayLike,
@@ -52,6 +59,7 @@ def best_thresholds(
     *,
     second_confidence: ArrayLike | None = None,
     second_wrong: ArrayLike | None = None,
+    weights: ArrayLike | None = None,
 ) -> Thresholds:
     """The thresholds with the lowest cost at each price: the exact optimum, in n log n.
 
@@ -59,6 +67,7 @@ def best_thresholds(
     otherwise a person. A NaN confidence is never answered. `wrong` is true or false for each message, or
     its severity (0 when right); give a row per scenario to search several at once. Ties go to the higher
     first threshold, then the higher second. The cost is optimistic: score the thresholds on other messages.
+    `weights` says how many times each message counts.
 
     >>> found = best_thresholds([0.9, 0.8, 0.7, 0.6, 0.5], [False, False, True, False, False], [1, 3, 20])
     >>> found.first.tolist(), found.cost_per_1000.tolist()
@@ -89,10 +98,12 @@ def best_thresholds(
     order = np.argsort(sortable)
     ascending = np.append(sortable[order], np.inf)
     units, scale = as_units(np.stack([np.atleast_2d(stage)[:, order] for stage in stages]))
-    per_unit, per_handoff = tariffs(price, scale, int(units.sum(axis=(0, 2)).max()), messages)
+    weight = _weights(weights, messages)[order]
+    units, below = units * weight, np.append(0, np.cumsum(weight))
+    per_unit, per_handoff = tariffs(price, scale, int(units.sum(axis=(0, 2)).max()), int(below[-1]))
     # A threshold between two confidences ties with the one above, so only confidences can win. Highest first.
     handed_on = np.flatnonzero(np.diff(ascending, prepend=-1.0) > 0)[::-1]
-    second_stage = None if second is None or np.isnan(second).all() else SecondStage(second[order], units[1])
+    second_stage = None if second is None or np.isnan(second).all() else SecondStage(second[order], units[1], weight)
 
     found = np.full((3, units.shape[1], len(price)), np.inf)
     step = max(4, _CACHED_CELLS // messages)
@@ -101,18 +112,20 @@ def best_thresholds(
         for start in range(0, len(price), step):
             part = slice(start, start + step)
             unit, handoff = per_unit[part], per_handoff[part]
-            costs = np.outer(unit, answered_units) + np.outer(handoff, handed_on)
+            costs = np.outer(unit, answered_units) + np.outer(handoff, below[handed_on])
             if second_stage:
                 costs += second_stage.lowest_extra_cost(scenario, unit, handoff, handed_on).T
             best = handed_on[costs.argmin(axis=1)]
             found[0, scenario, part] = ascending[best]
             if second_stage:
                 found[1, scenario, part] = second_stage.threshold(scenario, unit, handoff, best)
-            found[2, scenario, part] = costs.min(axis=1) / handoff * 1000 / messages
+            found[2, scenario, part] = costs.min(axis=1) / handoff * 1000 / below[-1]
     return Thresholds(price, *found.reshape(3, *stages[0].shape[:-1], len(price)))
 
 
-def accuracy_threshold(confidence: ArrayLike, wrong: ArrayLike, accuracy: float) -> float:
+def accuracy_threshold(
+    confidence: ArrayLike, wrong: ArrayLike, accuracy: float, *, weights: ArrayLike | None = None
+) -> float:
     """The lowest threshold whose answers are at least that accurate, or infinity when there is none.
 
     The candidates are every distinct confidence, and 0 to 1 in steps of 0.01.
@@ -128,9 +141,10 @@ def accuracy_threshold(confidence: ArrayLike, wrong: ArrayLike, accuracy: float)
         raise ValueError(f"accuracy must be from 0 to 1, not {accuracy}")
     offered = ~np.isnan(first)
     candidates = np.union1d(first[offered], _STEPS)
+    order, weight = np.argsort(first[offered]), _weights(weights, len(first))
+    start = np.searchsorted(first[offered][order], candidates)
     answers, right = (
-        len(values) - np.searchsorted(values, candidates)
-        for values in (np.sort(first[offered]), np.sort(first[offered & ~is_wrong]))
+        np.append(np.cumsum(x[offered][order][::-1])[::-1], 0)[start] for x in (weight, weight * ~is_wrong)
     )
     target = as_fraction(accuracy)
     accurate = (answers > 0) & (right * target.denominator >= answers * target.numerator)

@@ -15,15 +15,16 @@ from failcost.stats.routing.exact import Whole
 class SecondStage:
     """Messages are in the order in which they are handed on. `units` is scenarios by messages."""
 
-    def __init__(self, confidence: Floats, units: Ints) -> None:
+    def __init__(self, confidence: Floats, units: Ints, weights: Ints) -> None:
         self.arrivals = np.flatnonzero(~np.isnan(confidence))
         size = len(self.arrivals)
         descending, rank = np.unique(-confidence[self.arrivals], return_inverse=True)
-        units = units[:, self.arrivals]
+        units, weights = units[:, self.arrivals], weights[self.arrivals]
 
         self._thresholds = np.append(np.inf, -descending)
         order = np.argsort(rank, kind="stable")
         self._arrival_by_rank, self._units_by_rank = self.arrivals[order], units[:, order]
+        self._weight_by_rank = weights[order]
         self._rank_ends = np.cumsum(np.bincount(rank)) - 1
 
         # Stopping before a right answer never pays, so a leaf runs from one wrong answer to the next.
@@ -35,7 +36,8 @@ class SecondStage:
         running = np.pad(np.cumsum(units[:, time], axis=1), ((0, 0), (1, 0)))
         # One more state, all zeros, stands for a node that nothing has reached yet.
         self._leaf_units = np.pad(running[:, 1:] - running[:, start], ((0, 0), (0, 1)))
-        self._leaf_messages = np.append(np.arange(size) + 1 - start, 0)
+        counted = np.append(0, np.cumsum(weights[time]))
+        self._leaf_messages = np.append(counted[1:] - counted[start], 0)
 
         self._levels: list[list[Ints]] = []
         while node.any():
@@ -62,7 +64,7 @@ class SecondStage:
 
     def threshold(self, scenario: int, per_unit: Whole, per_handoff: Whole, handed_on: Ints) -> Floats:
         """The highest of the best second thresholds, given one count handed on for each price."""
-        extra = np.outer(per_unit, self._units_by_rank[scenario]) - per_handoff[:, None]
+        extra = np.outer(per_unit, self._units_by_rank[scenario]) - np.outer(per_handoff, self._weight_by_rank)
         extra *= self._arrival_by_rank < handed_on[:, None]
         costs = np.zeros((len(per_unit), len(self._thresholds)), extra.dtype)
         costs[:, 1:] = np.cumsum(extra, axis=1)[:, self._rank_ends]

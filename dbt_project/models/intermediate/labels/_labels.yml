@@ -13,8 +13,8 @@ models:
       Unread rows are gone, and a row with a mode is a failure.
   - name: int_labels
     description: >
-      One row per arm and conversation. The majority decides and a tie is a failure.
-      A mode stands when half of those who named any mode named it, or when no mode has more backers.
+      One row per arm and conversation. `failed` is the share of its reviewers who failed it, and each mode has its
+      share of those who named any. A row by the reviewer `ruling` replaces the votes.
     config: {materialized: table}
 
 unit_tests:
@@ -75,20 +75,22 @@ unit_tests:
         - {conversation_id: a, failed: false, modes: "[]", mode_on_pass: false}
         - {conversation_id: b, failed: true, modes: "[new_name]", mode_on_pass: true}
 
-  - name: the_majority_decides_and_a_tie_is_a_failure
+  - name: reviewers_count_by_their_share_unless_there_is_a_ruling
     model: int_labels
     given:
       - input: ref('int_votes')
         rows:
           - {arm: audit, conversation_id: tie, failed: true, modes: "[x]"}
           - {arm: audit, conversation_id: tie, failed: false, modes: "[]"}
-          - {arm: audit, conversation_id: outvoted, failed: true, modes: "[x]"}
-          - {arm: audit, conversation_id: outvoted, failed: false, modes: "[]"}
-          - {arm: audit, conversation_id: outvoted, failed: false, modes: "[]"}
+          - {arm: audit, conversation_id: differ, failed: true, modes: "[x]"}
+          - {arm: audit, conversation_id: differ, failed: true, modes: "[x, y]"}
           - {arm: audit, conversation_id: agreed, failed: true, modes: "[x]"}
           - {arm: audit, conversation_id: agreed, failed: true, modes: "[]"}
+          - {arm: audit, conversation_id: ruled, failed: true, modes: "[x]"}
+          - {arm: audit, conversation_id: ruled, voter: ruling, failed: false, modes: "[]"}
     expect:
       rows:
-        - {conversation_id: tie, failed: true, disputed: true, modes: "[x]"}
-        - {conversation_id: outvoted, failed: false, disputed: true, modes: "[]"}
-        - {conversation_id: agreed, failed: true, disputed: false, modes: "[x]"}
+        - {conversation_id: tie, failed: 0.5, disputed: true, modes: "[x]", shares_of_coders: "[1]"}
+        - {conversation_id: differ, failed: 1, disputed: true, modes: "[x, y]", shares_of_coders: "[1, 0.5]"}
+        - {conversation_id: agreed, failed: 1, disputed: false, modes: "[x]", shares_of_coders: "[1]"}
+        - {conversation_id: ruled, failed: 0, disputed: false, modes: "[]", shares_of_coders: "[]"}

@@ -1,0 +1,265 @@
+"""How many conversations have each mode, and how many of those reach a person, as months x modes arrays."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from failcost.estimates.design import Design
+from failcost.estimates.study import UNCLASSIFIED, Study, numbers
+from failcost.estimates.tracking import Tracking
+from failcost.stats.bands import Band, Bools, Floats, ratio
+from failcost.stats.intervals import wilson_at
+from failcost.stats.money import Prices, fit_to_handoffs
+from failcost.stats.projection import Projection, weighted_share
+from failcost.stats.score import Tally
+from failcost.stats.strata import Matrix, ReadValues, column
+
+
+def _by_read(values: Matrix, factor: Floats | Bools) -> Matrix:
+    return Matrix(values.multiply(np.asarray(factor, float)[:, None]))
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Months without rates are computed like the others, then left out by `rated`."""
+
+    study: Study
+
+    @property
+    def confidence(self) -> float:
+        return self.study.settings.confidence
+
+    @cached_property
+    def design(self) -> Design:
+        return Design(self.study)
+
+    @cached_property
+    def tracking(self) -> Tracking:
+        return Tracking(self.study)
+
+    @property
+    def has_rates(self) -> Bools:
+        return self.design.has_rates
+
+    @cached_property
+    def named(self) -> Bools:
+        return np.asarray(self.study.modes != UNCLASSIFIED)
+
+    @cached_property
+    def tracked(self) -> Bools:
+        """Modes that were looked for. `unclassified` has a row only where it has cases."""
+        return self.tracking.listed & (self.named | (self.tally.point > 0))
+
+    @cached_property
+    def rated(self) -> Bools:
+        return self.tracked & self.has_rates[:, None]
+
+    @cached_property
+    def per_conversation(self) -> Floats:
+        return ratio(1, self.design.covered, 0.0)[:, None]
+
+    @cached_property
+    def share_of_days(self) -> Floats:
+        traffic = self.study.traffic_counts
+        return numbers(traffic["days_covered"]) / numbers(traffic["days"])
+
+    @cached_property
+    def share_of_month(self) -> Floats:
+        """How much of a whole month's traffic the figures are about."""
+        return self.share_of_days * self.design.covered / self.study.traffic("conversations")
+
+    def pace(self, figure: Band) -> Band:
+        """Months x modes: what a whole month would come to, if the rest of it were like the part."""
+        return figure.times(ratio(1, self.share_of_month)[:, None])
+
+    def values(self, shares: Matrix, unsure: Floats, most: Floats | float = 1.0) -> ReadValues:
+        """`unsure` is what each read could add to any named mode. It counts towards high ends alone."""
+        high = Matrix(shares + column(unsure) @ Matrix(self.named[None] * 1.0)) if unsure.any() else shares
+        return ReadValues(shares, shares, high, np.asarray(most))
+
+    @cached_property
+    def unsure(self) -> Floats:
+        """By read: a failure with no mode, or a row that was skipped."""
+        return (self.study.uncoded + self.design.skipped) * (self.design.strata.stratum >= 0)
+
+    @cached_property
+    def occurring(self) -> ReadValues:
+        return self.values(self.study.occurring, self.unsure)
+
+    @cached_property
+    def tally(self) -> Tally:
+        return self.design.strata.tally(self.occurring)
+
+    def _band(self, values: ReadValues, tally: Tally, confidence: Floats | float, most: Floats | None = None) -> Band:
+        """No end is below the cases that were read, or above what the reads and the logs leave possible."""
+        strata = self.design.strata
+        unread = strata.by_month(np.maximum(strata.conversations - strata.reads, 0))[:, None]
+        possible = np.minimum(unread + strata.count(values.high), np.inf if most is None else most)
+        return tally.count_band(confidence).within(strata.count(values.low), possible)
+
+    def direct(self, confidence: Floats | float) -> Band:
+        """From the weighted reads, with no assumption about the surfaces."""
+        return self._band(self.occurring, self.tally, confidence)
+
+    def _share(self, values: Matrix, failed: Floats) -> Projection:
+        coding, failures = self.design.coding.strata, column(failed)
+        coded = coding.count(failures)
+        sums = coding.total(values), coding.total(failures), coding.total(failures, coding.weight**2)
+        return Projection(
+            failure_rate=self.failure_rate[:, None],
+            unweighted_share=wilson_at(ratio(coding.count(values), coded), coded, self.confidence).where(coded > 0),
+            weighted_share=weighted_share(*sums, self.confidence).where(coded > 0),
+            conversations=self.design.covered[:, None],
+            confidence=self.confidence,
+        )
+
+    @cached_property
+    def projection(self) -> Projection:
+        return self._share(self.study.occurring, self.study.failed)
+
+    @cached_property
+    def escalation_projection(self) -> Projection:
+        return self._share(self.escalated.point, self.study.failed)
+
+    @cached_property
+    def is_projected(self) -> Bools:
+        """A projection of zero would deny cases that were read, so it gives way to the direct estimate."""
+        return ~self.design.coded[:, None] & (self.projection.occurrences.point > 0) & self.named
+
+    def _published(self, direct: Band, projected: Floats) -> Band:
+        """The point is unknown where failures have no mode and nothing says how they divide."""
+        design = self.design
+        point = np.where(self.is_projected, np.maximum(projected, direct.low), direct.point)
+        no_modes = ~design.coded[:, None] & np.isnan(self.projection.weighted_share.point) & self.named
+        point = np.where(no_modes & (self.study.cases(design.in_audit) == 0), np.nan, point)
+        return replace(direct.covering(Band.exact(point)), point=point)
+
+    @cached_property
+    def occurrences(self) -> Band:
+        return self._published(self.direct(self.confidence), self.projection.occurrences.point)
+
+    @cached_property
+    def rate_of_conversations(self) -> Band:
+        return self.occurrences.times(self.per_conversation)
+
+    def _where_any(self, by_stratum: Floats) -> Floats:
+        return (self.design.strata.by_group(by_stratum) > 0)[:, :, None].astype(float)
+
+    def _without_remainder(self, published: Band, values: ReadValues, skipped: Floats) -> Band:
+        if not self.study.uncoded.any():
+            return published
+        high = self.design.strata.tally(self.values(values.point, skipped, values.most)).high(self.confidence)
+        return replace(published, high=np.fmin(published.high, np.fmax(high, published.point)))
+
+    @cached_property
+    def coded_occurrences(self) -> Band:
+        """With the high end that holds if no failure without a mode has this one."""
+        return self._without_remainder(self.occurrences, self.occurring, self.design.skipped.astype(float))
+
+    def _caught(self, values: ReadValues, by_cell: Floats) -> tuple[ReadValues, Floats]:
+        flagged, held = self.study.flagged, self.design.in_strata(by_cell * self.study.cell_flagged)
+        low = _by_read(values.low, flagged)
+        high = low if values.high is values.low else _by_read(values.high, flagged)
+        return ReadValues(low, low, high, self._where_any(held)), self.design.strata.by_month(held)[:, None]
+
+    @cached_property
+    def has_floor(self) -> Bools:
+        return (self.has_rates & (self.study.count(self.design.in_coding) > 0))[:, None]
+
+    @cached_property
+    def floor_tally(self) -> Tally:
+        return self.design.strata.tally(self._caught(self.occurring, self.study.cell_size)[0])
+
+    @cached_property
+    def floor(self) -> Band:
+        """What the flags caught. Unknown with no coding sample."""
+        values, pool = self._caught(self.occurring, self.study.cell_size)
+        return self._band(values, self.floor_tally, self.confidence, pool).where(self.has_floor)
+
+    def _failing(self, failed: Floats) -> ReadValues:
+        return ReadValues(column(failed), column(failed), column(failed + self.design.skipped), np.ones(1))
+
+    @cached_property
+    def failure_rate(self) -> Band:
+        """By month, from the audit alone. For a simple random sample it is Wilson's interval."""
+        design = self.design
+
+        def rate(reads: Bools) -> Band:
+            tally = design.audit_strata(reads).tally(self._failing(self.study.audit_failed))
+            plain = replace(tally, unread=(tally.unread > 0).astype(float))
+            return plain.band(self.confidence).times(self.per_conversation).within(0, 1)[:, 0]
+
+        band = rate(design.in_audit)
+        if design.perhaps_audit.any():
+            other = design.in_audit ^ design.perhaps_audit
+            band = band.covering(rate(other).where(self.study.count(other) > 0))
+        return band.where(self.has_rates)
+
+    @cached_property
+    def combined_failure_rate(self) -> Band:
+        values = self._failing(self.study.failed)
+        failing = self._band(values, self.design.strata.tally(values), self.confidence)
+        return failing.times(self.per_conversation)[:, 0].where(self.has_rates)
+
+    @cached_property
+    def handoffs_known(self) -> Bools:
+        """A log that holds a share of the traffic can match only that share of all handoffs."""
+        matched = (1 - numbers(self.study.traffic_counts["unmatched_share_of_handoffs"])) / self.study.sample_rate
+        return (1 - matched <= self.study.settings.thresholds.max_unmatched_share) & (matched > 0)
+
+    @cached_property
+    def _handed_off(self) -> Floats:
+        return numbers(self.study.reads["handed_off"])
+
+    @cached_property
+    def _handoffs(self) -> Floats:
+        """By stratum."""
+        return self.design.in_strata(numbers(self.study.frame_cells["handoffs"]))
+
+    @cached_property
+    def escalated(self) -> ReadValues:
+        shares = self.study.shares("share_of_handoff", self.study.uncoded * self._handed_off)
+        return self.values(shares, self.unsure * self._handed_off, self._where_any(self._handoffs))
+
+    @cached_property
+    def escalations(self) -> Band:
+        """Neither the pool nor the rest can hold more than the handoffs that the logs have there."""
+        strata, values = self.design.strata, self.escalated
+        handoffs = strata.by_month(self._handoffs)[:, None]
+        point = sum(
+            np.minimum(strata.total(values.point, strata.weight * part), strata.by_month(held)[:, None])
+            for part in (strata.in_pool, ~strata.in_pool)
+            for held in [np.maximum(self._handoffs, strata.reads * (strata.weight == 1)) * part]
+        )
+        direct = self._band(values, strata.tally(values), self.confidence, handoffs)
+        direct = replace(direct, point=np.minimum(point, handoffs))
+        band = self._published(direct, np.minimum(self.escalation_projection.occurrences.point, handoffs))
+        shared = self.tracked & ~np.isnan(self.study.prices.per_handoff.point)
+        return fit_to_handoffs(band, shared, handoffs).where(self.handoffs_known[:, None])
+
+    @cached_property
+    def coded_escalations(self) -> Band:
+        band = self._without_remainder(self.escalations, self.escalated, self.design.skipped * self._handed_off)
+        return band.where(self.handoffs_known[:, None])
+
+    @cached_property
+    def floor_escalations(self) -> Band:
+        values, handoffs = self._caught(self.escalated, numbers(self.study.frame_cells["handoffs"]))
+        band = self._band(values, self.design.strata.tally(values), self.confidence, handoffs)
+        return band.where(self.has_floor & self.handoffs_known[:, None])
+
+    def priced(self, prices: Prices) -> ReadValues:
+        """What each read costs in each mode, at the prices of its month."""
+        month = self.study.read_month
+
+        def at(end: str) -> Matrix:
+            parts = []
+            for values, price in ((self.occurring, prices.per_occurrence), (self.escalated, prices.per_handoff)):
+                cells = getattr(values, end).tocoo()
+                amounts = cells.data * np.nan_to_num(getattr(price, end))[month[cells.row], cells.col]
+                parts.append(Matrix((amounts, (cells.row, cells.col)), cells.shape))
+            return Matrix(parts[0] + parts[1])
+
+        most = np.nan_to_num(prices.per_occurrence.high) + np.nan_to_num(prices.per_handoff.high) * self.escalated.most
+        return ReadValues(at("point"), at("low"), at("high"), most)
