@@ -10,9 +10,11 @@ import pytest
 import xlsxwriter
 
 from failcost.errors import InputError
+from failcost.inputs.answers import record_answers
+from failcost.inputs.context import Context
 from failcost.inputs.files import sources_of, stray_files
 from failcost.inputs.options import check_input_settings
-from failcost.inputs.reader import checked_rows
+from failcost.inputs.reader import rows_where
 from failcost.orchestration.model_views import create_model_view
 from failcost.orchestration.registry import INPUTS
 from failcost.workspace.folder import Workspace
@@ -73,8 +75,8 @@ class Intake(Space):
 
     def texts(self):
         workspace, connection = Workspace.open(self.root), connect()
-        rows = checked_rows(connection, workspace, sources_of(workspace, INPUTS["messages"])[0])
-        return connection.execute(f"select conversation_id, role, text from ({rows}) order by all").fetchall()
+        rows = rows_where(Context(connection, workspace.settings), sources_of(workspace, INPUTS["messages"])[0], "true")
+        return connection.execute(f"select conversation_id, role, text from {rows} order by all").fetchall()
 
     def entries(self, name):
         return self.last["catalog"].history(name).present_sources
@@ -100,3 +102,16 @@ class Intake(Space):
         """Paste the setting that an error offers."""
         self.configure(error.setting)
         return self.load()
+
+    def answer(self, error, *words):
+        """Record, for each question in turn, the one answer that has those words."""
+        chosen = []
+        for ambiguity, word in zip(error.ambiguities, words, strict=False):
+            (answer,) = [answer for answer in ambiguity.answers if word in str(answer)]
+            chosen.append(answer)
+        record_answers(Workspace.open(self.root), [error.source], chosen)
+        return self
+
+
+def offers(error):
+    return [[str(answer) for answer in ambiguity.answers] for ambiguity in error.ambiguities]

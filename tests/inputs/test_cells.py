@@ -3,15 +3,23 @@ from datetime import date, datetime
 import pytest
 
 from failcost.inputs.declaration import Column
+from failcost.inputs.functions import register_functions
 from failcost.inputs.kinds import KINDS, Conventions, in_range
 from failcost.workspace.warehouse import connect
+from tests.inputs.intake import offers
+
+
+def connected():
+    connection = connect()
+    register_functions(connection)
+    return connection
 
 
 def values(kind, cells, **conventions):
     column = Column("value", kind, "")
     parsed = f"select cell, {KINDS[kind].parse('cell', column, Conventions(**conventions))} as value"
     query = f"select cell, if({in_range(column)}, value, null) from ({parsed} from unnest(?) as cells(cell))"
-    return dict(connect().execute(query, [list(cells)]).fetchall())
+    return dict(connected().execute(query, [list(cells)]).fetchall())
 
 
 def test_every_spelling_of_one_instant():
@@ -19,6 +27,8 @@ def test_every_spelling_of_one_instant():
         "2026-06-13T12:30:00Z", "2026-06-13T14:30:00+02:00", "2026-06-13 14:30:00.000+02", "2026-06-13T18:00+0530",
         "2026-06-13 08:30:00 -0400", "2026-06-13 12:30:00 UTC", "2026-06-13t12:30:00z", '"2026-06-13T12:30:00.000Z"',
         "2026-06-13 5:30 AM PDT", "Sat, 13 Jun 2026 12:30:00 GMT", "20260613T123000Z", "2026-06-13 14:30 GMT+2",
+        "June 13, 2026 2:30 PM (GMT+2)", "2026-06-13 18:00 (UTC+5:30)", "2026-06-13 09:00 GMT-3:30",
+        "Sat Jun 13 2026 14:30:00 GMT+0200 (Central European Summer Time)",
         "1781353800", "1781353800000", "1781353800000000", "1781353800000000000", "1781353800.0", " 1781353800 ",
     ]  # fmt: skip
     local = [
@@ -79,6 +89,16 @@ def test_what_is_no_time():
         ("boolean", {}, {"TRUE": True, "Yes.": True, "x": True, "0": False, "no": False, "maybe": None}),
         ("id", {}, {"007": "007", "'-abc": "-abc", "'abc": "'abc", "12.0": "12", '"a-1"': "a-1", "12e45": "12e45"}),
         ("id", {}, {"A b": "A b", "#12": "#12", "1.10": "1.10", "null": None, "#REF!": None, "1,2E+18": None}),
+        (
+            "id",
+            {},
+            dict.fromkeys(['["hello"]', "{'a': 1}", "hello\nthere", "where is my parcel it is late", "a" * 201]),
+        ),
+        ("id", {}, {"{0A1B-2C}": "{0A1B-2C}", "Web chat 12": "Web chat 12"}),
+        ("boolean", {}, {"checked": True, "__YES__": True, "__NO__": False, "[x]": True}),
+        ("names", {}, {"Wrong (price, date), rude": ["rude", "wrong_price_date"], "a [b; c]|d": ["a_b_c", "d"]}),
+        ("names", {}, {"['a b', 'c']": ["a_b", "c"], '["caf\\u00e9"]': ["café"], "[]": [], "[a] b, c": ["a_b", "c"]}),
+        ("verdict", {}, {"['pass']": "pass", '["Fail"]': "fail", "[]": "unread", "['pass', 'fail']": None}),
         ("category", {}, {"Order Status": "order_status", " order-status": "order_status", "C++": "c++", "N/A": None}),
         (
             "name",
@@ -102,13 +122,15 @@ def test_other_cells_settle_an_ambiguous_one(new_intake):
     assert "day or its month first" in str(new_intake().refusal("conversations.csv", started("13/4/26", "4/13/26")))
     intake = new_intake()
     error = intake.refusal("conversations.csv", started("03/04/2026"))
-    assert intake.follow(error).rows("conversations", "month(started_at)") == [4]
+    assert (error.setting, offers(error)) == (None, [["Day first: 3 April 2026", "Month first: 4 March 2026"]])
+    assert intake.answer(error, "April").load().rows("conversations", "month(started_at)") == [4]
 
     prices = "mode;per_occurrence;per_handoff\na;1.234;{}\n"
     assert new_intake().read("costs.csv", prices.format("6,50"), "per_occurrence") == [1234]
     assert new_intake().read("costs.csv", prices.format("6.50"), "per_occurrence") == [1.234]
     assert new_intake().read("costs.json", '[{"mode": "a", "per_occurrence": 1.234}]', "per_occurrence") == [1.234]
-    assert 'decimal = "."' in new_intake().refusal("costs.csv", prices.format("6")).setting
+    error = new_intake().refusal("costs.csv", prices.format("6"))
+    assert offers(error) == [["'.' is the decimal mark: 1.234", "',' is the decimal mark: 1234"]]
     intake = new_intake()
     error = intake.refusal("costs.csv", "mode,per_occurrence\na,€40\n")
     assert (error.setting, intake.follow(error).rows("costs", "per_occurrence")) == (
@@ -134,4 +156,6 @@ def test_a_price_or_limit_is_never_guessed(intake, name, content, message):
 @pytest.mark.parametrize("kind", ["fraction", "number", "amount"])
 def test_nan_is_no_value(kind):
     parsed = KINDS[kind].parse("cell", Column("value", kind, ""), Conventions())
-    assert connect().execute(f"select {parsed} from unnest(['NaN', 'nan']) as cells(cell)").fetchall() == [(None,)] * 2
+    assert (
+        connected().execute(f"select {parsed} from unnest(['NaN', 'nan']) as cells(cell)").fetchall() == [(None,)] * 2
+    )

@@ -1,5 +1,8 @@
 import tomllib
 
+from click.testing import CliRunner
+
+from failcost.cli import main
 from tests.support import cli
 
 LOG = "session_id,created_at,channel\nc1,2026-06-01,web\nc2,2026-06-02,web\nc3,2026-07-01,app\n"
@@ -36,17 +39,53 @@ def test_it_says_what_it_understood(intake):
         assert fact in said
 
 
-def test_it_lists_every_fault_and_its_settings_can_be_pasted(intake):
+def ask(intake, *answers):
+    typed = "".join(f"{answer}\n" for answer in answers)
+    return CliRunner().invoke(main, ["check", str(intake.root), "--ask"], typed, catch_exceptions=False)
+
+
+def settings(intake):
+    return (intake.root / "failcost.toml").read_text()
+
+
+def test_it_asks_everything_about_a_file_in_one_round(intake):
+    intake.write("conversations.csv", "ref,parent_id,version,opened\nc1,,3,01/06/2026\nc2,,3,02/06/2026\n")
+    intake.write("flags.csv", "conversation_id,surface,score\nc1,judge,0.1\nc1,tone,rude\nc2,tone,warm\n")
+    status, said, _ = check(intake)
+    assert (status, said.count("QUESTION")) == (1, 5)
+    assert "1. It is 'ref': 2 conversations columns.conversation_id = \"ref\" Supposing" in said
+    assert "1. Day first: 1 June 2026" in said
+
+
+def test_answers_are_written_and_comments_stay(intake):
     intake.write("conversations.csv", LOG.replace("2026-06-01", "01/06/2026"))
-    intake.write("audit/a.csv", "conversation_id,verdict\nc1,1\n")
-    intake.write("audit/b.csv", "conversation_id,verdict\nc2,0\n")
-    intake.write("flags.csv", "conversation_id,surface,score\nc1,judge,0.1\n")
-    status, said, output = check(intake)
-    assert (status, said.endswith("4 faults to put right.")) == (1, True)
-    pasted = "\n".join(block.split("\n\n")[0] for block in output.split("# In failcost.toml:\n")[1:])
-    assert set(tomllib.loads(pasted)["inputs"]) == {"conversations", "audit", "flags"}
-    intake.configure(pasted)
-    assert check(intake)[0] == 0
+    intake.write("audit.csv", "chat,verdict\nc1,1\nc2,0\nc3,0\n")
+    intake.write("flags.csv", "conversation_id,surface,score\nc1,judge,0.1\nc2,judge,0.4\n")
+    before = '# Ours\n[inputs.audit]  # weekly\ncolumns = { conversation_id = "chat" }\nverdicts.meh = "fail"  # rare\n'
+    intake.configure(before)
+    (intake.root / "failcost.toml").chmod(0o640)
+    result = ask(intake, 1, 1, 0.2, 1)
+    assert (result.exit_code, "3 read, 1 with a fail" in result.output) == (0, True)
+    assert set(before.splitlines()) <= set(settings(intake).splitlines())
+    written = tomllib.loads(settings(intake))["inputs"]
+    assert written["audit"]["verdicts"] == {"meh": "fail", "1": "fail", "0": "pass"}
+    assert written["flags"] == {"cutoffs": {"judge": {"below": 0.2}}}
+    assert (intake.root / "failcost.toml").stat().st_mode & 0o777 == 0o640
+
+
+def test_a_question_that_is_left_open_writes_nothing(intake):
+    intake.write("conversations.csv", LOG.replace("2026-06-01", "01/06/2026"))
+    assert (ask(intake, "", 0).exit_code, (intake.root / "failcost.toml").exists()) == (1, False)
+
+
+def test_an_answer_about_one_file_is_not_applied_to_others(intake):
+    intake.write("conversations.csv", LOG)
+    intake.configure('[inputs.audit]\ncolumns.conversation_id = "chat"\n')
+    intake.write("audit/a.csv", "chat,label\nc1,1\n")
+    intake.write("audit/b.csv", "chat,result\nc2,1\n")
+    intake.write("audit/c.csv", "chat,verdict\nc3,pass\n")
+    assert ask(intake, 1, 2).exit_code == 0
+    assert intake.load().rows("audit", "conversation_id, verdict") == [("c1", "fail"), ("c2", "pass"), ("c3", "pass")]
 
 
 def test_it_fails_where_a_run_would(intake):

@@ -8,7 +8,7 @@ from datetime import datetime
 import pandas as pd
 import pytest
 
-from tests.inputs.intake import jsonl
+from tests.inputs.intake import jsonl, offers
 
 START = datetime(2026, 6, 30, 23, 30)
 NANOS = "1782862200000000000"
@@ -134,7 +134,7 @@ def test_langfuse_observations_and_sessions(intake):
         "conversations/b.csv", quoted_csv({"id": "s2", "countTraces": 2, "createdAt": '"2026-06-30T23:30:00Z"'})
     )
     assert intake.load().rows("conversations", "conversation_id, started_at") == [("s1", START), ("s2", START)]
-    assert "column conversation_id: the column is missing" in str(intake.refusal("conversations/c.jsonl", jsonl(root)))
+    assert "no trace has sessionId" in str(intake.refusal("conversations/c.jsonl", jsonl(root)))
 
 
 def test_scores_in_later_files_add_to_and_correct_earlier_ones(intake):
@@ -183,7 +183,7 @@ def test_phoenix(intake):
     assert intake.load().rows("conversations", "conversation_id, started_at") == [("s1", START), ("s2", START)]
     assert intake.rows("flags", FLAGS) == [("s1", "quality")]
     assert intake.rows("audit", LABELS) == [("s1", "fail", [], "ann"), ("s2", "pass", [], None)]
-    assert "exactly 1,000 spans" in str(intake.refusal("conversations/frame.csv", pd.concat([frame] * 500)))
+    assert "exactly 1,000 rows" in str(intake.refusal("conversations/frame.csv", pd.concat([frame] * 500)))
 
 
 def test_langsmith(intake):
@@ -313,7 +313,7 @@ def test_zendesk(new_intake):
     intake.write("conversations.csv", "conversation_id,started_at,user_id\nc1,2026-06-01T09:00:00Z,ann@example.com\n")
     header = "Summation column,Id,Requester,Requester email,Ticket type,Created at,Chat [txt]\n"
     export = header + "1,5,Ann,ann@example.com,-,2026-06-01 05:30,c9\n"
-    intake.configure(intake.refusal("handoffs.csv", export).setting)
+    intake.answer(intake.refusal("handoffs.csv", export), "It is")
     assert "Link it by a field" in str(intake.refusal())
     by_user = '[inputs.handoffs]\nformat = "zendesk"\nlink.user = "Requester email"\n'
     intake.configure(by_user)
@@ -395,4 +395,56 @@ def test_label_studio(intake):
 )
 def test_an_export_is_not_read_as_a_plain_log(intake, record, name):
     error = intake.refusal("conversations.jsonl", jsonl(record, record))
-    assert error.setting == f'[inputs.conversations]\nformat = "{name}"'
+    assert [answer.settings for answer in error.ambiguities[0].answers] == [{"format": name}]
+
+
+def test_traces_with_no_session_may_each_be_a_conversation(intake):
+    use(intake, "langfuse", "conversations")
+    error = intake.refusal("conversations.jsonl", jsonl(trace(0, None, "Hi"), trace(1, None, "Hi")))
+    assert offers(error) == [["Each trace is a whole conversation, and its id is 'id': 2 conversations"]]
+    assert intake.answer(error, "Each trace").load().rows("conversations", "conversation_id") == ["t0", "t1"]
+
+
+def test_scores_with_no_cut_off_are_each_asked_about(intake):
+    use(intake, "langfuse", "conversations", "flags")
+    intake.write("conversations.jsonl", jsonl(*TRACES))
+    error = intake.refusal("flags.jsonl", jsonl(*SCORES))
+    assert intake.answer(error, "below 0.5: 1 of 2", "no surface").load().rows("flags", FLAGS) == [("s1", "helpful")]
+
+
+def test_feedback_on_a_whole_langsmith_thread(intake):
+    use(intake, "langsmith", "flags", flags="cutoffs.resolved.below = 0.5")
+    feedback = {"id": "f", "run_id": None, "feedback_thread_id": "s1", "key": "resolved", "score": 0}
+    assert intake.read("flags.jsonl", jsonl(feedback), FLAGS) == [("s1", "resolved")]
+
+
+def test_intercom_counts_only_conversations_that_the_assistant_had(intake):
+    use(intake, "intercom", "conversations", "handoffs")
+    header = "Conversation ID,Conversation started at,Fin AI Agent involved,Fin AI Agent resolution state\n"
+    report = header + "1,2026-06-01,true,Escalated\n2,2026-06-01,true,Assumed resolution\n3,2026-06-01,false,\n"
+    intake.write("conversations.csv", report)
+    assert intake.read("handoffs.csv", report, "conversation_id") == ["1"]
+    assert intake.rows("conversations", "conversation_id") == ["1", "2"]
+
+
+@pytest.mark.parametrize(("suffix", "write"), [("json", json.dumps), ("csv", lambda rows: quoted_csv(*rows))])
+def test_braintrust(intake, suffix, write):
+    def span(name, root, kind, scores=None, **more):
+        ids = {"id": name, "span_id": name, "root_span_id": root, "span_parents": [root] if name != root else None}
+        own = {"created": "2026-06-30T23:30:00Z", "span_attributes": {"type": kind, "name": kind}, "scores": scores}
+        return ids | own | {"_xact_id": "9", "metadata": {}, "input": "Hi", "output": "Hello"} | more
+
+    first = span("a", "a", "task", {"ok": 1}, metadata={"session_id": "s1"})
+    spans = [
+        first,
+        first | {"_xact_id": "10", "scores": {"ok": 0}},
+        span("b", "a", "score", {"Factuality": 0.2, "ok": 1}, input="Grade this"),
+        span("c", "a", "tool", input="7", output="shipped"),
+    ]
+    labels = 'columns.verdict = "ok"\nverdicts = { 1 = "pass", 0 = "fail" }'
+    use(intake, "braintrust", "messages", "flags", "audit", flags="cutoffs.factuality.below = 0.5", labels=labels)
+    for name in ("messages", "flags", "audit"):
+        intake.write(f"{name}.{suffix}", write(spans))
+    assert [text for *_, text in intake.texts()] == ["Hello", "tool(7)", "shipped", "Hi"]
+    assert intake.load().rows("flags", FLAGS) == [("s1", "factuality")]
+    assert intake.rows("audit", "conversation_id, verdict") == [("s1", "fail")]

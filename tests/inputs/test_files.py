@@ -37,7 +37,7 @@ def test_a_name_close_to_an_inputs_is_not_ignored(intake, name):
         ("[inputs.audit]\npath = 'labels/*.csv'", "there is no file at path 'labels/*.csv'"),
         ("[inputs.audit]\nquery = 'select 1'", "give both database and query"),
         ("[inputs.flags]\ncutoffs.judge = { above = 1, below = 2 }", "give exactly one of"),
-        ("[[inputs.audit.sources]]\nurl = 'x'", "needs a path, or a url or database and a name"),
+        ("[[inputs.audit.sources]]\nurl = 'x'", "needs a path, or a url, database or server and a name"),
     ],
 )
 def test_a_setting_that_would_do_nothing_is_refused(intake, settings, message):
@@ -70,7 +70,7 @@ def test_text_can_be_read_again_and_is_never_stored(intake):
     )
     intake.load()
     assert not any(b"secret" in file.read_bytes() for file in (intake.root / ".failcost").rglob("*.*"))
-    assert intake.texts() == [("c1", "bot", None), ("c1", "user", "my secret plan")]
+    assert intake.texts() == [("c1", "assistant", None), ("c1", "user", "my secret plan")]
 
 
 def test_the_templates_can_be_filled_in(intake):

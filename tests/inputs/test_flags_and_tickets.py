@@ -1,6 +1,6 @@
 import pytest
 
-from tests.inputs.intake import jsonl
+from tests.inputs.intake import jsonl, offers
 
 FLAGS = "conversation_id, surface"
 TRAFFIC = """conversation_id,started_at,user_id
@@ -60,22 +60,58 @@ def test_flags(intake, file, content, settings, expected):
 
 
 @pytest.mark.parametrize(
-    ("content", "message"),
+    ("columns", "rows", "answer"),
     [
-        (
-            "conversation_id,surface,score\nc1,judge,0.2\nc2,judge,0.9\n",
-            "row 2, column score: judge has scores such as",
-        ),
-        ("conversation_id,passed\nc1,0\nc2,1\n", "no cut-off says which are flags"),
-        ("conversation_id,surface,passed\nc1,judge,no\nc2,judge,yes\n", "Say which rows are flags"),
-        ("conversation_id,helpfulness\nc1,0.2\nc2,0.9\n", "no cut-off says which are flags"),
-        ("conversation_id,surface,hit\nc1,judge,true\nc2,judge,false\n", "column hit: this column says true or false"),
+        ("surface,score", "judge,0.2 judge,0.9 judge,0.8", "below 0.5: 1 of 3"),
+        ("helpfulness", "0.2 0.9 0.8", "below 0.5: 1 of 3"),
+        ("stars", "1 5 4", "below 3: 1 of 3"),
+        ("passed", "0 1 1", "False is a flag: 1 of 3"),
+        ("Answer correct?", "no yes ", "False is a flag: 1 of 2"),
+        ("surface,passed", "judge,no judge,yes judge,yes", "False is a flag: 1 of 3"),
+        ("surface,hit", "judge,true judge,false judge,false", "True is a flag: 1 of 3"),
+        ("label", "fail pass pass", "A fail is a flag: 1 of 3"),
+        ("grader", "[FAIL](0.0) [PASS](1.0) [PASS](0.9)", "A fail is a flag: 1 of 3"),
+        ("angry", "\N{BLACK CIRCLE}  ", "is a flag: 1 of 1"),
+        ("angry", "yes no unsure", "'yes' is a flag: 1 of 3"),
     ],
 )
-def test_rows_that_may_not_be_flags_need_a_setting(intake, content, message):
+def test_rows_that_may_not_be_flags_are_asked_about(intake, columns, rows, answer):
+    content = f"conversation_id,{columns}\n" + "".join(f"c{i},{row}\n" for i, row in enumerate(rows.split(" "), 1))
     error = intake.refusal("flags.csv", content)
-    assert message in error.problem
-    assert intake.follow(error).rows("flags", "conversation_id") == ["c1"]
+    assert intake.answer(error, answer).load().rows("flags", "conversation_id") == ["c1"]
+
+
+def test_passes_are_never_offered_as_flags(intake):
+    intake.configure('[inputs.flags]\ncutoffs.flagged = { equals = ["pass"] }')
+    error = intake.refusal("flags.csv", "conversation_id,label\nc1,pass\nc2,fail\nc3,pass\n")
+    assert offers(error) == [["A fail is a flag: 1 of 3 flagged"]]
+
+
+def test_a_surface_that_is_blank_at_first_or_throughout(new_intake):
+    quiet = "conversation_id,Thumbs down\n" + "".join(f"c{i},\n" for i in range(21_000))
+    assert new_intake().read("flags.csv", quiet + "late,checked\n", FLAGS) == [("late", "thumbs_down")]
+    intake = new_intake()
+    assert intake.answer(intake.refusal("flags.csv", quiet), ": 0 of 21,000").load().rows("flags", FLAGS) == []
+
+
+def test_a_tickets_newest_version_counts_whichever_file_has_it(intake):
+    def ticket(number, day, status="open", link=True):
+        return {
+            "id": number,
+            "updated_at": f"2026-06-0{day}",
+            "status": status,
+            "external_id": (link and f"c{number}") or None,
+        }
+
+    intake.configure('[inputs.handoffs]\nformat = "zendesk"\nlink.field = "external_id"')
+    intake.write(
+        "handoffs/new.jsonl", jsonl(ticket(1, 2, "deleted"), ticket(2, 2, "deleted", link=False), ticket(3, 2))
+    )
+    intake.write("handoffs/old.jsonl", jsonl(ticket(1, 1), ticket(2, 1), ticket(3, 1, "deleted"), ticket(4, 1)))
+    intake.write(
+        "conversations.csv", "conversation_id,started_at\n" + "".join(f"c{i},2026-06-01\n" for i in range(1, 5))
+    )
+    assert intake.run().row("monthly_summary", month="2026-06").handoffs == 2
 
 
 def test_false_is_no_surface(intake):

@@ -10,7 +10,7 @@ import pytest
 
 from failcost.inputs import reader
 from failcost.inputs.formats import workbook as workbook_format
-from tests.inputs.intake import jsonl, workbook
+from tests.inputs.intake import jsonl, offers, workbook
 
 HEADER = ["conversation_id", "started_at", "intent"]
 CELLS = [
@@ -33,6 +33,7 @@ def parquet(frame):
 TYPED = pd.DataFrame(RECORDS).assign(started_at=lambda f: pd.to_datetime(f.started_at).dt.tz_convert("Asia/Tokyo"))
 SPELLINGS = {
     "clean.csv": CLEAN,
+    "notes.csv": CLEAN.replace("intent", "intent,note").replace("status", 'status,"5"" nail,\n"'),
     "semicolons.csv": "sep=;\n" + CLEAN.replace(",", ";"),
     "tabs.TSV": CLEAN.replace(",", "\t"),
     "pipes.txt": CLEAN.replace(",", "|"),
@@ -87,8 +88,13 @@ def test_every_spelling_gives_the_clean_rows(intake):
         ),
         ("csv", CLEAN.replace("started_at", "begun_at"), 'columns.started_at = "begun_at"'),
         ("csv", CLEAN.replace("intent", "Started At"), "could each be started_at"),
-        ("csv", CLEAN.replace("order_status", "order,status"), "row 3: there are more cells than headers"),
+        (
+            "csv",
+            CLEAN.replace("order_status", "order,status"),
+            "row 3, column intent: there are more cells than headers",
+        ),
         ("csv", CLEAN.replace("réclamation", '"open'), "row 2: a quote is never closed"),
+        ("csv", CLEAN + 'c1,2026-06-01,"a\nb"\nc2,2026-06-01,"say ""hi""', "row 6: a quote is never closed"),
         ("csv", CLEAN[:-12], "row 4: the file ends in the middle of this row"),
         ("csv.gz", gzip.compress(CLEAN.encode())[:-20], "cut off"),
         ("jsonl", jsonl(*RECORDS)[:-20], "cut off"),
@@ -98,7 +104,7 @@ def test_every_spelling_gives_the_clean_rows(intake):
         ("parquet", b"", "cut off"),
         ("parquet", b"PAR1" + b"\xff" * 90 + parquet(TYPED)[94:], "cannot be read"),
         ("xlsx", SPELLINGS["book.xlsx"][:-200], "cut off"),
-        ("xlsx", workbook({"a": [HEADER, *ROWS], "b": [HEADER, *ROWS]}), 'sheet = ["a", "b"]'),
+        ("xlsx", workbook({"a": [HEADER, *ROWS], "b": [HEADER, *ROWS]}), "All of them: 6 rows"),
         ("xml", "<rows/>", "failcost reads .csv"),
     ],
     ids=lambda value: value[:24] if isinstance(value, str) else "",
@@ -109,10 +115,87 @@ def test_a_fault_is_named(intake, name, content, message):
     assert message in error
 
 
-def test_a_big_file_names_its_bad_row_without_pythons_reader(intake, monkeypatch):
-    monkeypatch.setattr(reader, "_AFFORDABLE_BYTES", 0)
-    monkeypatch.setattr("failcost.inputs.formats.delimited.open_carefully", None)
-    assert "row 4, column started_at" in str(intake.refusal("conversations.csv", CLEAN.replace("2026-07-01", "x")))
+def test_a_long_file_is_read_and_refused_as_a_short_one_is(new_intake):
+    rows = [f"c{i},2026-06-01,returns\n" for i in range(300_000)]
+    rows[100_000:100_000] = ["\n", CLEAN[:34], "# a comment\n", "c1,2026-06-01\n", 'c2,2026-06-01,"a\nb"\n']
+    content = CLEAN[:34] + "".join(rows)
+    assert new_intake().read("conversations.csv", content + "Total,300002\n", "count(*)") == [300_002]
+    assert "row 300007, column started_at" in str(new_intake().refusal("conversations.csv", content + "c3,soon,\n"))
+
+
+def test_rows_of_a_sheet_are_numbered_as_an_editor_numbers_them(intake):
+    content = 'Title\n\nconversation_id,verdict,notes\n\nc1,pass,"a\n\nb"\n\n\nc2,fail,\n'
+    assert intake.read("audit.csv", content, "conversation_id, source_row") == [("c1", 5), ("c2", 8)]
+
+
+@pytest.mark.parametrize(
+    ("rows", "fault"),
+    [
+        (["hello,returns", "my card, 4242,"], "row 3, column intent: there are more cells"),
+        (["my card, 4242,returns"], "row 2, column intent: there are more cells"),
+        (["my card, 4242", "hello"], "row 3, column intent: there are fewer cells"),
+    ],
+)
+def test_an_unquoted_comma_never_moves_words_into_a_stored_column(intake, rows, fault):
+    content = "conversation_id,sent_at,role,text,intent\n" + "".join(f"c1,2026-06-01,user,{row}\n" for row in rows)
+    assert fault in str(intake.refusal("messages.csv", content))
+
+
+def test_words_are_never_taken_for_headers(new_intake):
+    error = new_intake().refusal("messages.csv", "c1,2026-06-01 10:00,user,my card is 4242\n" * 2)
+    assert ("it has no header" in str(error), "4242" in str(error)) == (True, False)
+    error = new_intake().refusal(
+        "conversations.csv", "ref,opened,turns\n" + "t1,2026-06-01,USER: hi | BOT: yes | USER: bye\n"
+    )
+    assert "The file has: ref, opened, turns." in str(error)
+    intake = new_intake()
+    intake.read("conversations.jsonl", jsonl(RECORDS[0] | {"my card is 4242": "thanks", "channel": "web"}), "intent")
+    assert intake.entries("conversations")[0].unused == ["channel", "1 other column"]
+
+
+def test_a_list_is_found_under_any_key(new_intake):
+    def read(reply, settings=None):
+        return new_intake().read("conversations.json", json.dumps(reply), COLUMNS, settings)
+
+    assert read({"id": "export-1", "out": {"errors": [{"code": 1}], "payload": RECORDS}}) == ROWS
+    assert read(json.loads(pd.DataFrame(RECORDS).to_json())) == ROWS
+    two = {"open": RECORDS[:1], "closed": RECORDS[1:]}
+    assert offers(new_intake().refusal("conversations.json", json.dumps(two))) == [["open: 1 row", "closed: 2 rows"]]
+    assert read(two, 'rows = "closed"') == ROWS[1:]
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"next_cursor": "abc"},
+        {"meta": {"cursor": "abc"}},
+        {"meta": {"page": 1, "totalPages": 2}},
+        {"pages": {"next": {"starting_after": "abc"}}},
+        {"end_of_stream": False},
+        {"has_more": True},
+    ],
+    ids=str,
+)
+def test_a_first_page_is_not_taken_for_the_whole(new_intake, more):
+    first, intake = {"data": RECORDS[:1], **more}, new_intake()
+    assert "one page of a longer reply" in str(intake.refusal("conversations.json", json.dumps(first)))
+    assert intake.read("conversations.json", json.dumps(first), COLUMNS, "complete = true") == ROWS[:1]
+    last = {"data": RECORDS[1:], "next_cursor": None, "end_of_stream": True, "after_cursor": "to poll with"}
+    assert new_intake().read("conversations.jsonl", jsonl(first, last), COLUMNS) == ROWS
+
+
+def test_a_cell_that_pandas_saved_as_a_dict(intake):
+    content = pd.DataFrame({"at": "2026-06-01", "meta": [{"app.chat": "c1", "x": float("nan"), "q": "it's"}]}).to_csv()
+    settings = 'columns = { conversation_id = "meta.app.chat", started_at = "at" }'
+    assert intake.read("conversations.csv", content, "conversation_id", settings) == ["c1"]
+    intake.configure("[inputs.conversations]\n" + settings.replace("app.chat", "chat"))
+    error = intake.refusal()
+    assert ("no row has this path" in str(error), offers(error)) == (True, [["It is 'meta.app.chat': 1 conversation"]])
+
+
+def test_a_source_that_gives_no_rows_stops(intake):
+    intake.configure('[inputs.conversations]\nkeep.intent = "refnud"')
+    assert "it gives no conversations. Left out: 3 rows by keep" in str(intake.refusal("conversations.csv", CLEAN))
 
 
 def test_what_comes_late_in_a_file_is_not_missed(intake):
@@ -177,10 +260,9 @@ def test_text_that_looks_like_layout_is_kept(intake):
     assert intake.read("routing_examples.csv", content, "text") == ["# of items?", "---", "Total"]
 
 
-def test_a_big_file_reads_as_a_small_one_does(intake, monkeypatch):
-    monkeypatch.setattr(reader, "_SMALL_BYTES", 0)
+def test_names_that_are_looked_up_come_out_the_same(intake, monkeypatch):
+    monkeypatch.setattr(reader, "_SHORTCUTS_PAY_BYTES", 0)
     monkeypatch.setattr("failcost.inputs.shortcuts._SAMPLE_ROWS", 3)
-    monkeypatch.setattr("failcost.inputs.formats.delimited.open_carefully", None)
     intents = ["It's Late", "", "returns", "It's Late", "New One", "N/A"]
     content = "Title\n\n" + CLEAN[:34] + "".join(f"c{i},2026-06-01,{intent}\n" for i, intent in enumerate(intents))
     found = intake.read("conversations.csv", content, "conversation_id, intent")

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.inputs.intake import jsonl, workbook
+from tests.inputs.intake import jsonl, offers, workbook
 
 LABELS = "conversation_id, verdict, modes"
 EXPECTED = [("c1", "fail", ["asks_again", "dead_end"]), ("c2", "pass", []), ("c3", None, [])]
@@ -85,21 +85,58 @@ def test_a_drawn_worksheet_ignores_the_settings_for_other_sheets(sheet):
 
 
 @pytest.mark.parametrize(
-    ("content", "message", "verdicts"),
+    ("columns", "rows", "answers", "verdicts"),
     [
-        ("conversation_id,verdict\nc1,1\nc2,0\n", "row 2, column verdict: 1 could mean pass or fail", ["fail", "pass"]),
-        ("conversation_id,verdict\nc1,meh\n", "but found 'meh'", ["fail"]),
-        ("conversation_id,verdict,judge verdict\nc1,pass,fail\n", "could each be verdict", ["pass"]),
-        ("conversation_id,verdict,failed\nc1,pass,1\n", "could each be verdict", ["pass"]),
-        ("conversation_id,dead_end,rude\nc1,0,1\nc2,0,0\n", "'rude' may each be a failure mode", ["fail", "pass"]),
-        ("conversation_id,dead_end\nc1,x\nc2,\n", "blank rows could be passes or unread", ["fail", "pass"]),
-        ("conversation_id,failed\nc1,x\nc2,\n", "blank rows could be passes or unread", ["fail", "pass"]),
+        ("verdict", "1 0 0", ["1 of 3 fail"], "fail pass pass"),
+        ("verdict", "1 0 0", ["2 of 3 fail"], "pass fail fail"),
+        ("verdict", "meh fine fine ?", ["A pass", "Not read", "A fail"], "fail pass pass None"),
+        ("verdict,judge verdict", "pass,fail", ["0 of 1"], "pass"),
+        ("verdict,failed", "pass,1", ["It is 'failed': 1 of 1"], "fail"),
+        ("dead_end", "x  ", ["1 of 3 fail"], "fail pass pass"),
+        ("failed", "x  ", ["1 of 1 fail"], "fail None None"),
+        ("modes", "rude  ", ["1 of 3 fail"], "fail pass pass"),
+        ("status,dead_end", "fail, fail,1 pass,", ["'status': 2 of 3"], "fail fail pass"),
+        ("dead_end", "yes no unsure", ["same as no"], "fail pass pass"),
     ],
 )
-def test_an_ambiguous_sheet_offers_the_setting_that_settles_it(sheet, content, message, verdicts):
+def test_each_reading_of_an_ambiguous_sheet_gives_what_it_says(sheet, columns, rows, answers, verdicts):
+    content = f"conversation_id,{columns}\n" + "".join(f"c{i},{row}\n" for i, row in enumerate(rows.split(" ")))
     error = sheet.refusal("audit.csv", content)
-    assert message in error.problem
-    assert [verdict for _, verdict, _ in sheet.follow(error).rows("audit", LABELS)] == verdicts
+    assert error.setting is None
+    assert [str(row[1]) for row in sheet.answer(error, *answers).load().rows("audit", LABELS)] == verdicts.split()
+
+
+@pytest.mark.parametrize("settings", ["", '[inputs.audit]\nmode_columns = ["Correct?", "rude"]'])
+def test_the_verdict_is_asked_for_first_and_good_news_is_no_mode(intake, settings):
+    intake.configure(settings)
+    error = intake.refusal("audit.csv", "conversation_id,Correct?,rude\nc1,Y,\nc2,N,x\nc3,Y,\n")
+    assert offers(error)[0][:2] == [
+        "In 'Correct?', 'y' is a pass, 'n' is a fail: 1 of 3 fail",
+        "In 'Correct?', 'y' is a fail, 'n' is a pass: 2 of 3 fail",
+    ]
+    found = intake.answer(error, "1 of 3", "A mark is").load().rows("audit", LABELS)
+    assert found == [("c1", "pass", []), ("c2", "fail", ["rude"]), ("c3", "pass", [])]
+
+
+def test_a_sheet_of_criteria_fails_where_one_is_not_met(intake):
+    content = "conversation_id,correct,rude\nc1,yes,no\nc2,no,no\nc3,yes,yes\n"
+    intake.answer(intake.refusal("audit.csv", content), "There is none")
+    found = intake.answer(intake.refusal(), "good news", "A mark is").load().rows("audit", LABELS)
+    assert found == [("c1", "pass", []), ("c2", "fail", ["not_correct"]), ("c3", "fail", ["rude"])]
+
+
+def test_a_column_with_a_stray_word_among_its_ticks_is_not_passed_over(intake):
+    error = intake.refusal(
+        "audit.csv", "conversation_id,verdict,side effect\nc1,pass,No\nc2,fail,Yes\nc3,fail,Unsure\n"
+    )
+    intake.answer(intake.answer(error, "A mark is").refusal(), "same as no")
+    assert intake.load().rows("audit", "modes") == [[], [], ["side_effect"]]
+
+
+def test_spans_with_a_verdict_beside_each_are_a_sheet(intake):
+    content = "label,span_kind,parent_id,context.trace_id\nPASS,CHAIN,,c1\nFAIL,CHAIN,,c2\n"
+    found = intake.follow(intake.refusal("audit.csv", content)).rows("audit", "conversation_id, verdict")
+    assert found == [("c1", "pass"), ("c2", "fail")]
 
 
 def test_ids_whose_last_digits_became_zeros(sheet):

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import datetime
 
 import pytest
@@ -86,3 +87,12 @@ def test_a_failing_source_changes_nothing_and_shows_no_secret(space, server, mon
         server.start()
     secret = server.password[5:].encode()
     assert not [file for file in space.root.rglob("*") if file.is_file() and secret in file.read_bytes()]
+
+
+def test_a_database_in_sql_ascii(intake, server):
+    server.execute("create database legacy encoding 'SQL_ASCII' template template0")
+    legacy = replace(server, database="legacy")
+    intake.configure(settings(legacy, "select 'c1' as id, '2026-06-01' as started_at, 'réclamation' as intent"))
+    assert intake.load().rows("conversations", "intent") == ["réclamation"]
+    intake.configure(settings(legacy, "select 'c1' as id, '2026-06-01' as started_at, chr(233) as intent"))
+    assert "invalid byte sequence" in str(intake.refusal())

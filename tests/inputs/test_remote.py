@@ -1,53 +1,83 @@
 """A SQLite file and a web server that the tests start."""
 
+import gzip
 import sqlite3
-import threading
 from contextlib import closing
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from tests.inputs.servers import Reply, serving
+
 SHEET = b"conversation_id,verdict\nc1,pass\nc2,fail\n"
+ROWS = [{"conversation_id": "c1", "verdict": "pass"}, {"conversation_id": "c2", "verdict": "fail"}]
 TOKEN = "s3cret-token"
 
 
-class Sheets(BaseHTTPRequestHandler):
-    def do_GET(self):
-        page = self.path.split("?")[0]
-        body = b"<!DOCTYPE html><title>Sign in</title>" if page == "/private" else SHEET
-        self.send_response(404 if page == "/gone" else 200, f"no such sheet {self.path}")
-        self.send_header("Content-Length", str(len(body) + {"/cut": 8, "/huge": 2**40}.get(page, 0)))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *_):
-        pass
-
-
-@pytest.fixture(scope="module")
-def address():
-    with HTTPServer(("127.0.0.1", 0), Sheets) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
+def sheets(request):
+    is_second = bool({"cursor", "page"} & set(request.query))
+    rows, link = [ROWS[is_second]], None if is_second else f"{request.path}?page=2"
+    return {
+        "/gone": Reply(b"no such sheet", 404),
+        "/busy": Reply(b"", 429),
+        "/cut": Reply(SHEET, headers={"Content-Length": len(SHEET) + 8}),
+        "/huge": Reply(SHEET, headers={"Content-Length": 2**40}),
+        "/private": Reply(b"<!DOCTYPE html><title>Sign in</title>"),
+        "/encoded": Reply(gzip.compress(SHEET), headers={"Content-Encoding": "gzip"}),
+        "/sheet.csv.gz": Reply(gzip.compress(SHEET)),
+        "/cursor": Reply({"data": rows, "next_cursor": link and "2"}),
+        "/link": Reply({"results": rows, "next": link}),
+        "/header": Reply(rows, headers={"Link": f'<{link}>; rel="next"'} if link else {}),
+        "/circle": Reply({"data": rows, "next_cursor": "2"}),
+        "/endless": Reply({"data": rows, "has_more": True}),
+        "/second-fails": Reply(b"", 404) if is_second else Reply({"data": rows, "next_cursor": "2"}),
+    }.get(request.path, Reply(SHEET))
 
 
 @pytest.fixture
-def fetch(intake, address, monkeypatch):
+def server():
+    with serving(sheets) as server:
+        yield server
+
+
+@pytest.fixture
+def fetch(intake, server, monkeypatch):
     monkeypatch.setenv("SHEET_TOKEN", TOKEN)
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    return lambda page: intake.configure(f'[inputs.audit]\nurl = "{address}/{page}?key=${{SHEET_TOKEN}}"')
+    settings = '[inputs.audit]\nurl = "{}/{}?key=${{SHEET_TOKEN}}"\nheaders.X-Key = "${{SHEET_TOKEN}}"'
+    return lambda page: intake.configure(settings.format(server.address, page))
 
 
-def test_a_shared_sheet(intake, fetch):
-    fetch("export")
+@pytest.mark.parametrize("page", ["export", "encoded", "sheet.csv.gz", "cursor", "link", "header"])
+def test_a_shared_sheet_or_every_page_of_a_reply(intake, server, fetch, page):
+    fetch(page)
+    server.refusals = [429, 503]
     assert intake.load().rows("audit", "source_file, verdict") == [("url:audit", "fail"), ("url:audit", "pass")]
-    landed = intake.pieces("audit")[0].file
-    assert intake.load().pieces("audit")[0].file == landed
+    assert {request.headers["X-Key"] for request in server.received} == {TOKEN}
+    landed = intake.pieces("audit")
+    assert intake.load().pieces("audit") == landed
+
+
+def test_headers_go_to_no_other_server(intake, server, fetch):
+    with serving(sheets) as other:
+        server.answer = lambda _: Reply(b"", 302, {"Location": f"{other.address}/export"})
+        fetch("moved")
+        assert intake.load().rows("audit", "verdict") == ["fail", "pass"]
+        server.answer = lambda _: Reply({"data": ROWS, "next": f"{other.address}/link"})
+        assert "on another server" in str(intake.refusal())
+    assert [request.headers["X-Key"] for request in other.received] == [None]
 
 
 @pytest.mark.parametrize(
-    ("page", "cause"), [("gone", "404"), ("cut", "broke off"), ("private", "a web page"), ("huge", "over the limit")]
+    ("page", "cause"),
+    [
+        *[
+            ("gone", "404"),
+            ("busy", "429"),
+            ("cut", "broke off"),
+            ("private", "a web page"),
+            ("huge", "over the limit"),
+        ],
+        *[("circle", "leads back"), ("endless", "there is more"), ("second-fails", "404")],
+    ],
 )
 def test_a_failed_download_is_named_and_its_token_is_not(intake, fetch, page, cause):
     fetch(page)

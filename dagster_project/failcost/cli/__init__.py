@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
+from failcost.cli.check import check
 from failcost.cli.history import forget, history, undo
-from failcost.cli.intake import check
 from failcost.cli.outputs import export, notify, validations
 from failcost.cli.process import collect_garbage_rarely, second_core
 from failcost.cli.project import project

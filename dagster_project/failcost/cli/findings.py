@@ -1,17 +1,16 @@
 """Prints what `failcost check` found."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 import click
 
-from failcost.cli.terminal import heading, paragraph
+from failcost.cli.terminal import heading, paragraph, verbatim
 from failcost.errors import InputError
 from failcost.history.remarks import size
 from failcost.history.updating import NO_TRAFFIC, has_traffic
 from failcost.inputs.files import stray_files
-from failcost.inputs.options import check_input_settings
-from failcost.orchestration.dry_run import Finding, check_own_suites, dry_run
+from failcost.inputs.questions import AmbiguousInputError, alike
+from failcost.orchestration.dry_run import DryRun, Finding, check_own_suites
 from failcost.orchestration.registry import INPUTS
 from failcost.text.formatting import percent, plural, some_of
 from failcost.workspace.folder import Workspace
@@ -24,17 +23,34 @@ def _line(label: str, text: str) -> None:
         paragraph(f"  {label:<9}{text}", " " * 11)
 
 
+def _print_questions(group: Sequence[AmbiguousInputError]) -> None:
+    error, has_supposed = group[0], False
+    for ambiguity in error.ambiguities:
+        if ambiguity.is_follow_up and not has_supposed:
+            has_supposed = True
+            _line("", "Supposing the first answer to each question above:")
+        _line("QUESTION", str(ambiguity))
+        for number, answer in enumerate(ambiguity.answers, 1):
+            paragraph(f"{'':11}{number}. {answer}", " " * 14)
+            for setting in answer.lines:
+                verbatim(f"{'':18}{setting}")
+    _line("FAULT", error.also.problem if error.also else "")
+    if len(group) > 1:
+        _line("", f"The same goes for {some_of([each.source.name for each in group[1:]], _MOST_SHOWN)}.")
+    _line("", error.advice)
+
+
 def _print_faults(faults: Sequence[InputError]) -> None:
-    """A folder's files often share one fault, whose setting is shown once."""
-    for fault in faults[:_MOST_SHOWN]:
+    """A folder's files often share one question, which is shown once."""
+    others = [fault for fault in faults if not isinstance(fault, AmbiguousInputError)]
+    for fault in others[:_MOST_SHOWN]:
         _line("FAULT", fault.problem)
-    if len(faults) > _MOST_SHOWN:
-        _line("FAULT", f"and {plural(len(faults) - _MOST_SHOWN, 'more file')}")
-    sections: dict[str, dict[str, str]] = defaultdict(dict)
-    for section, _, line in (fault.setting.partition("\n") for fault in faults if fault.setting):
-        sections[section].setdefault(line.split(" = ")[0], line)
-    for section, lines in sections.items():
-        click.echo("\n".join(["\n# In failcost.toml:", section, *lines.values()]))
+    if len(others) > _MOST_SHOWN:
+        _line("FAULT", f"and {plural(len(others) - _MOST_SHOWN, 'more file')}")
+    for setting in dict.fromkeys(fault.setting for fault in others if fault.setting):
+        click.echo(f"\n# In failcost.toml:\n{setting}")
+    for group in alike(faults):
+        _print_questions(group)
 
 
 def _print_finding(finding: Finding) -> None:
@@ -62,10 +78,8 @@ def _print_finding(finding: Finding) -> None:
     _print_faults(finding.faults)
 
 
-def print_findings(workspace: Workspace) -> bool:
+def print_findings(workspace: Workspace, result: DryRun) -> bool:
     """Returns whether a run would accept the inputs."""
-    check_input_settings(workspace.settings, INPUTS)
-    result = dry_run(workspace)
     findings = result.findings
     absent = [finding.schema.name for finding in findings if not (finding.history.sources or finding.faults)]
     for finding in findings:

@@ -16,6 +16,11 @@ def heading(text: str) -> None:
     click.secho(f"\n{_plain(text)}", bold=True)
 
 
+def verbatim(text: str) -> None:
+    """One line that is to be copied, and so is never wrapped."""
+    click.echo(_plain(text))
+
+
 def paragraph(text: str, indent: str = "") -> None:
     width = min(shutil.get_terminal_size((110, 24)).columns, 110)
     click.echo(

@@ -5,9 +5,10 @@ Nothing is judged here: `retention` decides what a version means for the rows in
 
 import hashlib
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -17,14 +18,15 @@ from failcost.history.catalog import Catalog, utc_now
 from failcost.history.differences import Difference, are_equal, difference
 from failcost.history.integrity import damaged, restore_piece
 from failcost.history.keys import landed_columns, own_time
-from failcost.history.links import links_digest, replace_links, traffic_links
+from failcost.history.links import lacks_links, links_digest, replace_links, traffic_links
 from failcost.history.records import InputHistory, LandedFile, Piece, SourceRecord, Stat, Version
+from failcost.history.split_conversations import marked_together, sources_in, split_conversations
 from failcost.history.store import LandedFiles
 from failcost.inputs.context import NO_LINKS, Context
 from failcost.inputs.declaration import InputSchema
 from failcost.inputs.files import files_at, sources_of
 from failcost.inputs.formats.grid import drop_scratch_tables
-from failcost.inputs.reader import Reading, read
+from failcost.inputs.reader import Reading, read, rows_where
 from failcost.inputs.schemas import MESSAGES, TRAFFIC
 from failcost.inputs.source import Source
 from failcost.inputs.surfaces import with_surfaces
@@ -32,7 +34,19 @@ from failcost.workspace.bundled import code_digest
 
 LandElsewhere = Callable[[list[Source]], dict[str, Path]]
 
-_NOT_ABOUT_READING = {"path", "sources", "url", "database", "query", "missing_rows", "sample_rate"}
+_NOT_ABOUT_READING = {
+    "path",
+    "sources",
+    "url",
+    "database",
+    "query",
+    "headers",
+    "storage_options",
+    "lookback_days",
+    "complete",
+    "missing_rows",
+    "sample_rate",
+}
 _KNOWN_MODES = """
     select unnest(list_append(aliases, mode)) from raw.modes
     union select mode from raw.costs union select mode from raw.adjustments order by 1
@@ -50,6 +64,8 @@ class Snapshot:
 
 
 def _stat(source: Source) -> Stat | None:
+    if stored := source.stored:
+        return Stat(size_bytes=stored.size_bytes, modified_ns=stored.modified_ns, changed_ns=stored.checksum)
     if not source.path:
         return None
     status = source.path.stat()
@@ -95,12 +111,12 @@ class Landing:
         )
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
 
-    def _snapshot(self, source: Source, ready: Path | None) -> Snapshot:
+    def _snapshot(self, context: Context, source: Source, ready: Path | None = None) -> Snapshot:
         """`ready` has the source's rows, if another engine wrote them."""
         files, schema, connection = self.files, self.schema, self.files.connection
 
         def write(reading: Reading) -> Snapshot:
-            rows = f"({with_surfaces(reading.rows) if schema is MESSAGES else reading.rows})"
+            rows = f"({with_surfaces(reading.rows, reading.earlier_messages) if schema is MESSAGES else reading.rows})"
             query = f"select {', '.join(name for name, _ in landed_columns(schema))} from {rows}"
             time = own_time(schema)
             landed = files.adopt(schema.name, ready, time) if ready else files.write(schema.name, query, time)
@@ -119,7 +135,48 @@ class Landing:
                 links.first = landed.first
             return Snapshot(landed, links, reading.is_increment, described)
 
-        return read(self.context, source, write)
+        # A pull under new settings starts again from its first day.
+        own = (record for record in self.history.sources.values() if record.source == source.name)
+        if source.options.server and any(record.read_with != self._read_with(source) for record in own):
+            context = replace(context, landed_until={})
+        return read(context, source, write)
+
+    def _linked_to_each_other(self, sources: Mapping[str, Source], now: dict[str, Snapshot]) -> Context:
+        """Reads again the logs of words whose spans, in another file, have only now said whose they are."""
+        links = [snapshot.links for snapshot in now.values() if snapshot.links and snapshot.links.rows]
+        context = (
+            replace(self.context, links=self.files.read([*traffic_links(self.catalog), *links]))
+            if links
+            else self.context
+        )
+        records = {record.source: record for record in self.history.present_sources}
+        for name, source in sources.items() if links else ():
+            described = now[name].described if name in now else dict(records.get(name, ()))
+            until = described.get("linked_until")
+            bearing = [each for each in links if not (until and each.first and each.first > until + timedelta(days=1))]
+            if lacks_links(source, described.get("skipped")) and bearing and len(sources) > 1:
+                now[name] = self._snapshot(context, source)
+        return context
+
+    def _join_conversations(self, context: Context, sources: Mapping[str, Source], now: dict[str, Snapshot]) -> None:
+        """A turn is a retry whichever file has the turn before it."""
+        records = [record for record in self.history.present_sources if record.source in sources.keys() - now]
+        held: dict[str, Sequence[LandedFile]] = {record.source: self.history.held_now(record.id) for record in records}
+
+        def split() -> str | None:
+            new = {name: [snapshot.rows] for name, snapshot in now.items() if name in sources}
+            return split_conversations(self.files, held | new, list(new))
+
+        if not (table := split()):
+            return
+        if later := [name for name in sources_in(self.files, table, "lacks_earlier") if name not in now]:
+            now |= {name: self._snapshot(context, sources[name]) for name in later}
+            table = split() or table
+        landed = {name: snapshot.rows for name, snapshot in now.items()}
+        marked = marked_together(
+            self.files, table, landed, lambda name, where: rows_where(context, sources[name], where)
+        )
+        now |= {name: replace(now[name], rows=rows) for name, rows in marked.items()}
 
     def _renamed(self, gone: list[SourceRecord], stat: Stat | None, now: LandedFile) -> SourceRecord | None:
         """Only ids are compared, because a flags file's name can be its surface."""
@@ -180,17 +237,18 @@ class Landing:
         now = self._read_with(source), links_digest(self.catalog, source, record)
         return now != (record.read_with, record.linked_with)
 
-    def _refuse_empty_paths(self) -> None:
+    def _refuse_empty_paths(self, sources: Sequence[Source]) -> None:
+        stored = {source.options.path for source in sources if source.stored}
         for options in self.context.settings.input(self.schema.name).all_sources:
-            if options.path and not files_at(self.files.workspace, options.path):
+            if options.path and options.path not in stored and not files_at(self.files.workspace, options.path):
                 problem = f"inputs.{self.schema.name}: there is no file at path {options.path!r}."
                 raise InputError("failcost.toml", problem)
 
     def land(self, on_fault: Callable[[InputError], None], elsewhere: LandElsewhere | None = None) -> None:
         """A source at fault stays as it was."""
-        if not self.history.sources:  # later on, a folder of logs may well be empty
-            self._refuse_empty_paths()
         sources = sources_of(self.files.workspace, self.schema)
+        if not self.history.sources:  # later on, a folder of logs may well be empty
+            self._refuse_empty_paths(sources)
         # Taken before anything is read, so that an edit made meanwhile is seen by the next run.
         stats = {source.name: _stat(source) for source in sources}
         by_presence = sorted(self.history.sources.values(), key=lambda record: record.is_present)
@@ -206,14 +264,28 @@ class Landing:
 
         changed = [source for source in sources if not is_landed(source)]
         ready = elsewhere(changed) if elsewhere and changed else {}
-        for source in changed:
+        now: dict[str, Snapshot] = {}
+
+        @contextmanager
+        def attempt() -> Iterator[None]:
             try:
-                now = self._snapshot(source, ready.get(source.name))
-                self._record(source, stats[source.name], now, records.get(source.name), gone)
+                yield
             except InputError as error:
                 on_fault(error)
             finally:
                 drop_scratch_tables(self.files.connection)
+
+        for source in changed:
+            with attempt():
+                now[source.name] = self._snapshot(self.context, source, ready.get(source.name))
+        if self.schema is MESSAGES and now:
+            at_fault = {source.name for source in changed} - set(now)
+            logs = {s.name: s for s in sources if not s.options.is_fetched and s.name not in at_fault}
+            with attempt():
+                self._join_conversations(self._linked_to_each_other(logs, now), logs, now)
+        for source in (source for source in sources if source.name in now):
+            with attempt():
+                self._record(source, stats[source.name], now[source.name], records.get(source.name), gone)
         for record in gone:
             record.is_present, record.rows = False, 0
             self._add_version(record, "removed", Difference(None, self.history.held_now(record.id)), time.time())

@@ -1,26 +1,37 @@
 """The traces, spans and users that lead to each conversation. Scores and tickets are read through them."""
 
 import hashlib
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
 from failcost.history.catalog import Catalog
 from failcost.history.records import LandedFile, SourceRecord
 from failcost.history.store import LandedFiles
-from failcost.inputs.schemas import TRAFFIC
+from failcost.inputs.declaration import InputSchema
+from failcost.inputs.schemas import MESSAGES, TRAFFIC
 from failcost.inputs.source import Source
 
 
-def traffic_links(catalog: Catalog) -> list[LandedFile]:
-    records = (record for schema in TRAFFIC for record in catalog.history(schema.name).sources.values())
+def traffic_links(catalog: Catalog, inputs: Sequence[InputSchema] = TRAFFIC) -> list[LandedFile]:
+    records = (record for schema in inputs for record in catalog.history(schema.name).sources.values())
     return [links for record in records for links in record.all_links]
+
+
+def lacks_links(source: Source, skipped: Mapping[str, int] | None) -> bool:
+    """Whether it may hold the words of traces whose conversation only another file names."""
+    return source.schema is MESSAGES and source.options.format == "opentelemetry" and bool(skipped)
 
 
 def links_digest(catalog: Catalog, source: Source, record: SourceRecord) -> str | None:
     """Of the links that can bear on a source's rows. Traffic that starts after them cannot."""
-    if source.schema in TRAFFIC or not record.rows or not (source.options.format or source.options.link):
+    is_linked = source.schema not in TRAFFIC and record.rows and (source.options.format or source.options.link)
+    if not (is_linked or lacks_links(source, record.skipped)):
         return None
+    others = [each for each in TRAFFIC if each is not source.schema]
     until = record.linked_until and record.linked_until + timedelta(days=1)
-    bearing = [each.file for each in traffic_links(catalog) if not (until and each.first and each.first > until)]
+    bearing = [
+        each.file for each in traffic_links(catalog, others) if not (until and each.first and each.first > until)
+    ]
     return hashlib.sha256(repr(sorted(bearing)).encode()).hexdigest()[:24]
 
 

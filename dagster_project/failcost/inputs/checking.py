@@ -1,20 +1,19 @@
 """Types a table's cells and checks them in the same pass. Only a fault is looked at twice."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from failcost.errors import InputError
 from failcost.inputs.cells import numbers, times
-from failcost.inputs.cells.words import FALSE, ROUNDED_ID, TRUE, is_empty, is_nothing
-from failcost.inputs.formats.table import NO_CELL
-from failcost.inputs.kinds import KINDS, Conventions, expected, in_range, typed_value
+from failcost.inputs.cells.words import is_empty, is_nothing
+from failcost.inputs.context import Context
+from failcost.inputs.formats.table import FAULT, NO_CELL
+from failcost.inputs.kinds import KINDS, Conventions, in_range, typed_value
 from failcost.inputs.layouts.columns import Field, Layout, RowRule
-from failcost.inputs.source import Source, toml, toml_key
+from failcost.inputs.refusals import cell_error
+from failcost.inputs.source import Source
 from failcost.workspace.warehouse import Connection
-
-FAULT = "failcost: a row is at fault"
 
 
 def _typed(layout: Layout, conventions: Conventions) -> str:
@@ -43,39 +42,7 @@ def _is_blank_row(layout: Layout) -> str:
     return " and ".join(is_empty(_text(each)) for each in layout.fields if each.cell) or "true"
 
 
-def _cell_error(source: Source, field: Field, conventions: Conventions, row: int, cell: str) -> InputError:
-    column, header, cell = field.column, field.cell.header if field.cell else "", (cell or "").strip()
-    found = f"found {cell[:60]!r}" if cell else "the cell is blank"
-    problem, setting = f"expected {expected(column)}, but {found}.", None
-    figure = re.sub(r"[^\d.,]", "", cell)
-    if column.kind == "id" and re.fullmatch(ROUNDED_ID, cell):
-        problem = f"a spreadsheet has rounded this id to {cell}. Format the column as text and paste the ids again."
-    elif not cell:
-        problem, setting = f"{problem} Fill it, or leave such rows out.", f'drop.{toml_key(header)} = ""'
-    elif column.kind in ("time", "date") and re.match(times.UNORDERED, cell) and not conventions.date_order:
-        problem = f'{cell[:40]} could have its day or its month first. Say which: "day_first" or "month_first".'
-        setting = 'date_order = "day_first"'
-    elif column.kind == "amount" and figure and (code := numbers.other_currency(cell, conventions.currency)):
-        problem = f"{cell[:40]} is not in the workspace's currency, {conventions.currency}. Convert it, or set that."
-        return InputError(
-            source.name, problem, row=row, column=header, setting=f"# Above any section:\ncurrency = {toml(code)}"
-        )
-    elif column.kind == "amount" and re.fullmatch(numbers.AMBIGUOUS, figure) and not conventions.decimal:
-        problem = f'{cell[:40]} could have a decimal mark or a thousands mark. Give the decimal one: "." or ",".'
-        setting = 'decimal = "."'
-    elif column.kind == "verdict" and (said := cell.lower().removesuffix(".0")) in (*TRUE, *FALSE):
-        yes, no = next((p for p in (("1", "0"), ("true", "false"), ("yes", "no"), ("y", "n")) if said in p), (said, ""))
-        problem = f"{cell} could mean pass or fail. Say which."
-        setting = f'verdicts = {{ {toml(yes)} = "fail"' + (f', {toml(no)} = "pass" }}' if no else " }")
-    elif column.kind == "verdict":
-        problem += ' Say whether it means "pass", "fail" or "unread".'
-        setting = f'verdicts = {{ {toml(cell[:60])} = "fail" }}'
-    elif column.kind == "fraction" and "%" in header and "%" not in cell:
-        problem = f"under this header {cell[:40]} could be a fraction or a percentage. Write it with a % sign."
-    return source.error(problem, row=row, column=header, setting=setting)
-
-
-def _rules(source: Source, layout: Layout, conventions: Conventions) -> list[RowRule]:
+def _rules(context: Context, source: Source, layout: Layout, conventions: Conventions) -> list[RowRule]:
     rules = []
     for each in layout.fields:
         column = each.column
@@ -87,21 +54,21 @@ def _rules(source: Source, layout: Layout, conventions: Conventions) -> list[Row
             else f"when {column.name}_text is null then false when {is_nothing(_text(each))} then false"
         )
         wrong = f"case when {in_range(column)} then false {blank} else true end"
-        rules.append(RowRule(wrong, _text(each), partial(_cell_error, source, each, conventions)))
+        rules.append(RowRule(wrong, _text(each), partial(cell_error, context, source, layout.table, each, conventions)))
     return [*rules, *layout.rules]
 
 
-def checked(source: Source, layout: Layout, conventions: Conventions) -> str:
+def checked(context: Context, source: Source, layout: Layout, conventions: Conventions) -> str:
     """SQL for the typed rows, less blank ones. It raises FAULT at a row that breaks a rule."""
     faults = " ".join(
         f"when {rule.wrong_when} then if({_is_blank_row(layout)}, false, error('{FAULT}'))"
-        for rule in _rules(source, layout, conventions)
+        for rule in _rules(context, source, layout, conventions)
     )
     return f"from {_typed(layout, conventions)} where case {faults} else true end"
 
 
-def first_fault(connection: Connection, source: Source, layout: Layout, conventions: Conventions) -> InputError | None:
-    rules = _rules(source, layout, conventions)
+def first_fault(context: Context, source: Source, layout: Layout, conventions: Conventions) -> InputError | None:
+    rules = _rules(context, source, layout, conventions)
     which = " ".join(
         f"when {rule.wrong_when} then {{'rule': {i}, 'shown': {rule.shown}}}" for i, rule in enumerate(rules)
     )
@@ -109,7 +76,7 @@ def first_fault(connection: Connection, source: Source, layout: Layout, conventi
         f"select source_row, case {which} end as fault from {_typed(layout, conventions)} "
         f"where if(fault is null, false, not ({_is_blank_row(layout)})) limit 1"
     )
-    faults = connection.execute(query).fetchall()
+    faults = context.rows(query)
     return next((rules[fault["rule"]].error(row, fault["shown"]) for row, fault in faults), None)
 
 
@@ -132,8 +99,9 @@ def with_proven_conventions(connection: Connection, layout: Layout, conventions:
     }
     figure = numbers.digits("cell", conventions.currency)
     marks = {
-        mark: f"regexp_full_match({figure}, '{form}') and not regexp_full_match({figure}, '{numbers.AMBIGUOUS}')"
-        for mark, form in ((".", numbers.WITH_POINT), (",", numbers.WITH_COMMA))
+        mark: f"failcost_amount({figure}, '') is not null "
+        f"and regexp_matches({figure}, '[{mark}][^.,]*$') and {figure} not like '%{mark}%{mark}%'"
+        for mark in ".,"
     }
     # A workbook's numbers are typed, so they prove nothing about its text.
     amounts = () if layout.table.sheet else ("amount", "fraction")

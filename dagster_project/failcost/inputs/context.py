@@ -1,8 +1,9 @@
 """What reading a source needs to know beyond the source."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
 from failcost.settings import Settings
 from failcost.workspace.warehouse import Connection
@@ -17,7 +18,14 @@ class Context:
     known_modes: tuple[str, ...] = ()
     links: str = NO_LINKS  # SQL: the traces, spans and users that lead to each conversation
     landed_until: Mapping[str, datetime] = field(default_factory=dict)  # by source: its latest landed time, in UTC
+    periods: Sequence[tuple[datetime, datetime]] = ()  # all that a pull is to fetch, where not what is new
 
     @property
     def links_users(self) -> bool:
         return any(each.link and each.link.user for each in self.settings.input("handoffs").all_sources)
+
+    def rows(self, query: str) -> list[tuple[Any, ...]]:
+        return self.connection.execute(query).fetchall()
+
+    def value(self, query: str) -> Any:
+        return self.rows(query)[0][0]

@@ -3,22 +3,19 @@
 import difflib
 import glob
 import os
-import re
+from collections import Counter
 from collections.abc import Collection
-from pathlib import Path
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
 
 from failcost.errors import InputError
 from failcost.inputs.declaration import InputSchema
-from failcost.inputs.formats.names import SUFFIXES, format_suffix, without_copy_mark
+from failcost.inputs.formats.names import SUFFIXES, format_suffix, is_data, without_copy_mark
 from failcost.inputs.formats.table import plain
-from failcost.inputs.source import Source, toml
+from failcost.inputs.remote.buckets import stored_files
+from failcost.inputs.source import Source, toml, with_options
 from failcost.settings.inputs import SourceSettings
 from failcost.workspace.folder import Workspace
-
-_NOT_DATA = re.compile(
-    r"(?i)(\.|~\$|_success|_metadata|_common_metadata|readme).*|thumbs\.db|desktop\.ini|__macosx|manifests"
-    r"|.*(\.(md|crc|tmp|part|partial|crdownload|bak|swp)|~|:zone\.identifier)"
-)
 
 
 def display_name(workspace: Workspace, path: Path) -> str:
@@ -32,16 +29,18 @@ def _refuse(error: OSError) -> None:
 def files_under(path: Path) -> list[Path]:
     """A file, or every file in a folder, less hidden, temporary and lock files."""
     if not path.is_dir():
-        return [] if _NOT_DATA.fullmatch(path.name) or not path.exists() else [path]
+        return [path] if is_data(path.name) and path.exists() else []
     found = []
     for folder, subfolders, names in os.walk(path, followlinks=True, onerror=_refuse):
-        subfolders[:] = [name for name in subfolders if not _NOT_DATA.fullmatch(name)]
-        found += [Path(folder, name) for name in names if not _NOT_DATA.fullmatch(name)]
+        subfolders[:] = [name for name in subfolders if is_data(name)]
+        found += [Path(folder, name) for name in names if is_data(name)]
     return sorted(found)
 
 
 def files_at(workspace: Workspace, pattern: str) -> list[Path]:
-    """What a `path` setting names: a file, a folder or a pattern."""
+    """What a `path` setting names: a file, a folder or a pattern on this machine."""
+    if "://" in pattern:
+        return []
     exact = workspace.root / Path(pattern).expanduser()
     matches = [exact] if exact.exists() else glob.glob(pattern, root_dir=workspace.root, recursive=True)  # noqa: PTH207
     return sorted({file for match in matches for file in files_under(Path(os.path.normpath(workspace.root / match)))})
@@ -65,27 +64,42 @@ def configured_files(workspace: Workspace) -> set[Path]:
     return {file for options in all_options(workspace) if options.path for file in files_at(workspace, options.path)}
 
 
+def _origins(workspace: Workspace, schema: InputSchema) -> list[Source]:
+    """The input's own section of the settings, and each of its `sources`."""
+    own = workspace.settings.input(schema.name)
+    origins = [Source(schema, "", own, f"[inputs.{schema.name}]", workspace.root)]
+    for entry, options in enumerate(own.sources):
+        key, value = ("path", options.path) if options.path else ("name", options.name)
+        section = f"# Under the [[inputs.{schema.name}.sources]] with {key} = {toml(value)}:"
+        origins.append(Source(schema, "", options, section, workspace.root, entry=entry))
+    return origins
+
+
 def sources_of(workspace: Workspace, schema: InputSchema) -> list[Source]:
-    """`inputs/NAME.<ext>`, every file under `inputs/NAME/`, and what the settings add."""
-    own, section = workspace.settings.input(schema.name), f"[inputs.{schema.name}]"
-    by_name = [entry for entry in _entries(workspace) if input_named(entry, [schema.name])]
-    files: dict[Path, tuple[SourceSettings, str]] = {f: (own, section) for e in by_name for f in files_under(e)}
-    sources = []
-    for options in own.all_sources:
-        if options is not own:
-            key, value = ("path", options.path) if options.path else ("name", options.name)
-            section = f"# Under the [[inputs.{schema.name}.sources]] with {key} = {toml(value)}:"
-        if options.path:
-            files |= dict.fromkeys(files_at(workspace, options.path), (options, section))
+    """`inputs/NAME.<ext>`, every file under `inputs/NAME/`, and what the settings add. A later entry takes a file."""
+    origins, fetched = _origins(workspace, schema), []
+    by_name = [
+        file for entry in _entries(workspace) if input_named(entry, [schema.name]) for file in files_under(entry)
+    ]
+    files: dict[str, Source] = {}
+    for origin in origins:
+        options = origin.options
+        paths = by_name * (origin.entry is None) + (files_at(workspace, options.path) if options.path else [])
+        # A file in inputs/ is read as a file, even where the input is also fetched.
+        local = with_options(origin, url=None, database=None, server=None)
+        files |= {(name := display_name(workspace, path)): replace(local, name=name, path=path) for path in paths}
+        if options.is_fetched:
+            kind = "url" if options.url else "database" if options.database else options.format
+            fetched.append(replace(origin, name=f"{kind}:{options.name or schema.name}"))
         elif options.is_remote:
-            name = f"{'url' if options.url else 'database'}:{options.name or schema.name}"
-            sources.append(Source(schema, name, options, section, workspace.root))
-    for path, (options, section) in sorted(files.items()):
-        if format_suffix(path) not in SUFFIXES:
+            listing = stored_files(replace(origin, name=f"the path of {schema.name}"))
+            files |= {name: replace(origin, name=name, stored=stored) for name, stored in listing.items()}
+    for name in files:
+        if format_suffix(PurePosixPath(name)) not in SUFFIXES:
             problem = f"failcost reads {', '.join(SUFFIXES)} files, gzipped or not. Convert it, or move it away."
-            raise InputError(display_name(workspace, path), problem)
-        sources.append(Source(schema, display_name(workspace, path), options, section, workspace.root, path))
-    return sources
+            raise InputError(name, problem)
+    sizes = Counter(source.entry for source in files.values())
+    return [*fetched, *(replace(source, is_alone=sizes[source.entry] == 1) for _, source in sorted(files.items()))]
 
 
 def stray_files(workspace: Workspace, inputs: Collection[str]) -> list[str]:

@@ -8,7 +8,7 @@ from failcost.inputs.cells.verdicts import as_verdict
 from failcost.inputs.cells.words import as_name
 from failcost.inputs.declaration import Column, KindName
 
-__all__ = ["KINDS", "Conventions", "as_name", "expected", "in_range", "typed_value"]
+__all__ = ["KINDS", "YEARS", "Conventions", "as_name", "expected", "in_range", "typed_value"]
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def _choice(cell: str, choices: tuple[str, ...]) -> str:
 
 
 FIRST_YEAR, LAST_YEAR = 1990, 2199
-_YEARS = f"between '{FIRST_YEAR}-01-01' and '{LAST_YEAR + 1}-01-01'"
+YEARS = f"between '{FIRST_YEAR}-01-01' and '{LAST_YEAR + 1}-01-01'"
 
 KINDS: dict[KindName, Kind] = {
     "id": Kind("varchar", "an id", lambda cell, *_: words.as_id(cell)),
@@ -53,7 +53,7 @@ KINDS: dict[KindName, Kind] = {
         "timestamp",
         "a time such as 2026-06-01T09:30:00Z",
         lambda cell, _, how: times.as_time(cell, how.time_zone, how.date_order),
-        _YEARS,
+        YEARS,
     ),
     "date": Kind(
         "date",
@@ -67,13 +67,11 @@ KINDS: dict[KindName, Kind] = {
         lambda cell, _, how: numbers.as_amount(cell, how.decimal, how.currency),
         "between 0 and 1e15",
     ),
-    "number": Kind(
-        "double", "a number", lambda cell, _, how: numbers.as_number(cell, how.decimal), "between -1e308 and 1e308"
-    ),
+    "number": Kind("double", "a number", lambda cell, *_: numbers.as_number(cell), "between -1e308 and 1e308"),
     "fraction": Kind(
         "double",
         "a fraction from 0 to 1, such as 0.05, or a percentage, such as 5%",
-        lambda cell, *_: numbers.as_fraction(cell),
+        lambda cell, *_: numbers.as_number(cell),
         "between 0 and 1",
     ),
     "boolean": Kind("boolean", "true or false", lambda cell, *_: words.as_boolean(cell)),

@@ -1,10 +1,13 @@
-"""Turns a source into checked, typed rows, or into an error that names the cell."""
+"""Turns a source into checked, typed rows, or into an error that names the cell or asks what it means."""
 
 import gzip
 import re
+import tempfile
 import zlib
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TypeVar
 
 import duckdb
@@ -15,24 +18,31 @@ from failcost.inputs.context import Context
 from failcost.inputs.declaration import Column, InputSchema
 from failcost.inputs.exports import shape
 from failcost.inputs.exports.export import ExportRows
-from failcost.inputs.formats.limits import MAX_CELL_BYTES, MAX_DOCUMENT_BYTES, MB
-from failcost.inputs.formats.opening import Care, open_file
+from failcost.inputs.fetching import Opener, fetch
+from failcost.inputs.filters import refuse_no_rows
+from failcost.inputs.formats.grid import scratch_table
+from failcost.inputs.formats.headers import is_name
+from failcost.inputs.formats.opening import unreadable
 from failcost.inputs.formats.table import TextTable
+from failcost.inputs.functions import register_functions
 from failcost.inputs.kinds import KINDS, Conventions
 from failcost.inputs.layouts import layout_of
 from failcost.inputs.layouts.columns import Layout, spare_cells
 from failcost.inputs.layouts.labels import PART
 from failcost.inputs.layouts.tickets import user_key
+from failcost.inputs.questions import AmbiguousInputError
+from failcost.inputs.remote.periods import new_from
+from failcost.inputs.schemas import MESSAGES
 from failcost.inputs.shortcuts import with_common_names
-from failcost.inputs.source import Source
-from failcost.workspace.folder import Workspace
-from failcost.workspace.warehouse import Connection
+from failcost.inputs.source import Source, with_options
+from failcost.text.formatting import plural
 
 T = TypeVar("T")
 
-_SMALL_BYTES = 4 * MB  # Python's reader takes this in a moment, and numbers rows as an editor does
-_AFFORDABLE_BYTES = 100 * MB
 _WORKSHEET = ("conversation_id", "verdict", "modes", "mode_2", "mode_3", "notes")
+_SHORTCUTS_PAY_BYTES = 2**22
+_MOST_ROUNDS = 10
+_FILE_ERRORS = (UnicodeError, EOFError, zlib.error, gzip.BadGzipFile)
 
 
 @dataclass(frozen=True)
@@ -43,6 +53,7 @@ class Reading:
     unused: list[str]
     skipped: list[tuple[str, str]]  # why, and SQL that counts those rows
     is_increment: bool = False  # it holds only what is new, so a row that it lacks has not been deleted
+    earlier_messages: str | None = None  # SQL for those that were pulled only to be compared with
 
 
 @dataclass(frozen=True)
@@ -58,25 +69,33 @@ def read_columns(schema: InputSchema) -> list[Column]:
     return [*columns, PART] if schema.role == "label" else columns
 
 
-def _size(source: Source) -> int:
-    return source.path.stat().st_size if source.path else 0
-
-
 def _sheet(context: Context, source: Source, table: TextTable) -> _Sheet:
     options, settings = source.options, context.settings
     if source.schema.role == "label" and all(table.named(header) for header in _WORKSHEET):
         # A drawn worksheet lies among the team's own files, whose settings do not describe it.
-        options = options.model_copy(update={"format": None, "columns": {}, "keep": {}, "drop": {}})
+        source = with_options(source, format=None, columns={}, keep={}, drop={})
     name = f"{source.name}, sheet {table.sheet}" if table.sheet else source.name
-    shaped = shape(context, replace(source, name=name, options=options), table)
+    shaped = shape(context, replace(source, name=name, editor_row=table.editor_row), table)
     zone = shaped.source.options.time_zone or settings.time_zone
     conventions = Conventions(zone, settings.currency, options.date_order, options.decimal or table.decimal)
     layout = layout_of(context, shaped.source, shaped.table)
-    is_big = _size(source) > _SMALL_BYTES
+    if source.schema is MESSAGES and layout.table is not shaped.table:
+        refuse_no_rows(context, shaped.source, table, layout.table)
+    is_big = source.path and source.path.stat().st_size > _SHORTCUTS_PAY_BYTES
     return _Sheet(shaped, with_common_names(context.connection, layout) if is_big else layout, conventions)
 
 
-def _reading(context: Context, schema: InputSchema, sheets: Sequence[_Sheet]) -> Reading:
+def _unused(source: Source, layout: Layout) -> list[str]:
+    """These are stored, and a key of JSON or a long header may be what somebody said."""
+    headers = [cell.header for cell in spare_cells(source, layout.table, layout.fields)]
+    names = [
+        h for h in headers if is_name(h) and (re.fullmatch(r"[\w.@$-]+", h, re.ASCII) or not layout.table.has_free_keys)
+    ]
+    return names + [plural(len(headers) - len(names), "other column")] * (len(names) < len(headers))
+
+
+def _reading(context: Context, source: Source, sheets: Sequence[_Sheet]) -> Reading:
+    schema = source.schema
     columns = read_columns(schema)
     numbered = schema.role != "log"
     names = ", ".join([*(column.name for column in columns), *["source_row"] * numbered])
@@ -86,7 +105,9 @@ def _reading(context: Context, schema: InputSchema, sheets: Sequence[_Sheet]) ->
     understood: dict[str, str] = {}
     for sheet in sheets:
         shaped, layout = sheet.shaped, sheet.layout
-        rows = layout.finish(checking.checked(shaped.source, layout, sheet.conventions))
+        rows = layout.finish(checking.checked(context, shaped.source, layout, sheet.conventions))
+        if layout.review:
+            layout.review(rows)
         if shaped.names_traces:
             named = f"key in (select lower(conversation_id) from ({rows}))"
             traces = f"(select key, min(conversation_id) as linked from {context.links} where {named} group by key)"
@@ -101,94 +122,110 @@ def _reading(context: Context, schema: InputSchema, sheets: Sequence[_Sheet]) ->
             )
         links += [shaped.links] if shaped.links else []
         understood |= found | layout.understood | shaped.understood
-        unused += [cell.header for cell in spare_cells(shaped.source, layout.table, layout.fields)]
+        unused += _unused(shaped.source, layout)
         skipped += layout.table.skipped.items()
+    rows, earlier = " union all ".join(parts) or f"select {', '.join(nothing)} limit 0", None
+    if source.options.server and schema is MESSAGES and not context.periods:
+        is_new = f"sent_at >= '{new_from(context, source)}'"
+        rows, earlier = f"from ({rows}) where {is_new}", f"from ({rows}) where not {is_new}"
     return Reading(
-        " union all ".join(parts) or f"select {', '.join(nothing)} limit 0",
+        rows,
         " union all ".join(links) or None,
         {column.name: understood[column.name] for column in schema.columns if column.name in understood},
         unused,
         skipped,
+        is_increment=bool(source.options.server) and source.name in context.landed_until,
+        earlier_messages=earlier,
     )
 
 
-def _unreadable(source: Source, error: Exception) -> InputError:
-    """DuckDB's own words may quote a line of the file, so only the first is passed on."""
-    text = str(error).splitlines()[0].replace(str(source.path), source.name)
-    if "maximum_object_size" in text:
-        limits = f"{MAX_CELL_BYTES // MB} MB for a row, {MAX_DOCUMENT_BYTES // MB} MB for a file that is one object"
-        return source.error(f"a JSON value is over the limit ({limits}).")
-    if isinstance(error, UnicodeError):
-        return source.error("its encoding cannot be told. Save it as UTF-8, or name it.", setting='encoding = "cp1252"')
-    line = re.search(r"in line (\d+)", text)
-    text = re.sub(r"^[\w ]+ Error: | in file \".*\"", "", text).strip(". ")
-    return source.error(f"it cannot be read ({text}). If it is cut off, export it again.", row=line and int(line[1]))
-
-
-def _is_read_fault(source: Source, error: Exception) -> bool:
-    """Whether the source is to blame, and not our SQL or the disk that is being written."""
-    if isinstance(error, duckdb.IOException):
-        return str(source.path) in str(error)
-    is_bad_data = type(error) in (duckdb.Error, duckdb.InvalidInputException, duckdb.ConversionException)
-    return is_bad_data or not isinstance(error, duckdb.Error)
-
-
-def _attempt(context: Context, source: Source, tables: list[TextTable], use: Callable[[Reading], T]) -> T:
+def _use(context: Context, source: Source, tables: list[TextTable], use: Callable[[Reading], T]) -> T:
     if source.schema.role == "table" and not any(table.cells for table in tables):
         raise source.error("it is empty, with no header. Save it again, or delete it.")
+    source = replace(source, is_alone=source.is_alone and len(tables) == 1)
     sheets = [_sheet(context, source, table) for table in tables if table.cells]
     while True:
         try:
-            return use(_reading(context, source.schema, sheets))
-        except duckdb.InvalidInputException as error:
-            if checking.FAULT not in str(error):
+            return use(_reading(context, source, sheets))
+        except duckdb.InvalidInputException:
+            known = [
+                replace(s, conventions=checking.with_proven_conventions(context.connection, s.layout, s.conventions))
+                for s in sheets
+            ]
+            if known == sheets:
+                faults = (checking.first_fault(context, s.shaped.source, s.layout, s.conventions) for s in sheets)
+                if fault := next(filter(None, faults), None):
+                    raise fault from None
                 raise
-        known = [
-            replace(s, conventions=checking.with_proven_conventions(context.connection, s.layout, s.conventions))
-            for s in sheets
-        ]
-        if known == sheets:
-            faults = (
-                checking.first_fault(context.connection, s.shaped.source, s.layout, s.conventions) for s in sheets
+            sheets = known
+
+
+def _is_the_sources_fault(source: Source, error: Exception) -> bool:
+    """And not that of our SQL, or of the disk that is being written."""
+    if isinstance(error, duckdb.IOException):
+        return str(source.path) in str(error)
+    return type(error) in (duckdb.Error, duckdb.InvalidInputException, duckdb.ConversionException)
+
+
+def _attempt(context: Context, source: Source, open_tables: Opener, use: Callable[[Reading], T]) -> T:
+    tables: list[TextTable] = []
+    try:
+        tables = open_tables(source)
+        return _use(context, source, tables, use)
+    except _FILE_ERRORS as error:
+        fault = unreadable(source, error)
+    except duckdb.Error as error:
+        if not _is_the_sources_fault(source, error):
+            raise
+        fault = unreadable(source, error)
+        with suppress(duckdb.Error):
+            uneven = (table.uneven_row(replace(source, editor_row=table.editor_row)) for table in tables)
+            fault = next(filter(None, uneven), fault)
+    raise fault
+
+
+def _with_follow_ups(context: Context, source: Source, open_tables: Opener, first: AmbiguousInputError) -> InputError:
+    """Supposes an answer to each question to see what else is open, so that all is asked in one round."""
+    found, latest, also, asked_of = list(first.ambiguities), first.ambiguities, None, source
+    for _ in range(_MOST_ROUNDS):
+        for ambiguity in latest:
+            source = ambiguity.answers[0].applied_to(source)
+        try:
+            _attempt(
+                context, source, open_tables, lambda reading: context.rows(f"select count(*) from ({reading.rows})")
             )
-            raise next(filter(None, faults), source.error("it changed while it was being read. Run again."))
-        sheets = known
-
-
-def _open(context: Context, source: Source, care: Care) -> list[TextTable]:
-    if source.path:
-        return open_file(context.connection, source, source.path, care)
-    from failcost.inputs.remote import open_remote
-
-    return open_remote(context, source)
+        except AmbiguousInputError as error:
+            asked = {(each.question, each.column) for each in found}
+            if latest := [each for each in error.ambiguities if (each.question, each.column) not in asked]:
+                found += [replace(each, is_follow_up=True) for each in latest]
+                continue
+        except InputError as error:
+            also = error
+        break
+    return AmbiguousInputError(asked_of, found, also)
 
 
 def read(context: Context, source: Source, use: Callable[[Reading], T]) -> T:
     """Call `use`, which must run the reading's SQL to its end. It is called again if a first reading fails."""
-    size, role = _size(source), source.schema.role
-    care = Care.HASTY if role == "log" else Care.NUMBERED if role == "table" and size > _SMALL_BYTES else Care.FULL
-    while True:
-        tables: list[TextTable] = []
+    register_functions(context.connection)
+    source = replace(
+        source, is_alone=source.is_alone and not (source.options.server and source.name in context.landed_until)
+    )
+    with tempfile.TemporaryDirectory(prefix="failcost-") as folder:
         try:
-            tables = _open(context, source, care)
-            return _attempt(context, source, tables, use)
-        except InputError:
-            if not any(table.hasty for table in tables) or (size > _AFFORDABLE_BYTES and care is Care.NUMBERED):
-                raise
-            care = Care.NUMBERED if size > _AFFORDABLE_BYTES else Care.FULL
-        except (duckdb.Error, UnicodeError, EOFError, zlib.error, gzip.BadGzipFile) as error:
-            if not _is_read_fault(source, error):
-                raise
-            if care is Care.FULL or not source.path or (tables and not tables[0].hasty):
-                raise _unreadable(source, error) from None
-            care = Care.FULL
+            open_tables = fetch(context, source, Path(folder))
+        except _FILE_ERRORS as error:
+            raise unreadable(source, error) from None
+        try:
+            return _attempt(context, source, open_tables, use)
+        except AmbiguousInputError as error:
+            raise _with_follow_ups(context, source, open_tables, error) from None
 
 
-def checked_rows(connection: Connection, workspace: Workspace, source: Source) -> str:
-    """SQL for a source's checked, typed rows, with a message's `role` and `text`. It holds for `connection` only."""
+def rows_where(context: Context, source: Source, condition: str) -> str:
+    """A temporary table of some of a source's checked rows, with a message's `role` and `text`."""
 
-    def run_through(reading: Reading) -> str:
-        connection.execute(f"select count(*) from ({reading.rows})").fetchall()
-        return reading.rows
+    def keep(reading: Reading) -> str:
+        return scratch_table(context.connection, f"from ({reading.rows}) where {condition}")
 
-    return read(Context(connection, workspace.settings), source, run_through)
+    return read(context, replace(source, is_alone=False), keep)

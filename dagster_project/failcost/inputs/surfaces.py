@@ -1,14 +1,32 @@
 """The built-in surfaces, found while the text is at hand: it is never stored."""
 
-USER_ROLES = "('user', 'human', 'customer')"
 SURFACE_COLUMN = ("surface", "varchar")
 
 _MIN_WORDS = 2  # "yes" twice answers two questions
 _MIN_SHARED_WORD_SHARE = 0.5
 
 
-def with_surfaces(messages: str) -> str:
-    """SQL that marks a user turn `retry` or `rephrase` against the two user turns before it."""
+def _earlier(others: str) -> str:
+    """Another export may have a turn of these at a slightly different time, and a whole list has them all."""
+    return f"""
+        union all
+        select conversation_id, sent_at, null, text, false from ({others}) as other
+        where role = 'user' and not exists (
+            from own where own.conversation_id = other.conversation_id and own.text = other.text
+                and abs(epoch(own.sent_at - other.sent_at)) <= 1
+        ) and conversation_id not in (
+            select conversation_id from own group by 1
+            having epoch(min(sent_at, 2)[2] - min(sent_at)) between 1e-7 and 1e-3
+        )
+        group by all
+    """
+
+
+def with_surfaces(messages: str, others: str | None = None) -> str:
+    """SQL that marks a user turn `retry` or `rephrase` against the two user turns before it.
+
+    `others` has further messages of the same conversations, which are compared with but not given back.
+    """
 
     def close_to(earlier: str) -> str:
         shared = f"len(list_intersect(words, {earlier}))"
@@ -17,11 +35,14 @@ def with_surfaces(messages: str) -> str:
 
     return rf"""
         with messages as not materialized ({messages}),
+        own as not materialized (
+            select distinct conversation_id, sent_at, intent, text from messages where role = 'user'
+        ),
         turns as (
-            select conversation_id, sent_at, intent,
+            select conversation_id, sent_at, intent, is_own,
                 regexp_extract_all(lower(text), '[\pL\pM\pN]+') as words,
                 lag(words) over turn as previous, lag(words, 2) over turn as before_previous
-            from (select distinct conversation_id, sent_at, intent, text from messages where role in {USER_ROLES})
+            from (select *, true as is_own from own {_earlier(others) if others else ""})
             window turn as (partition by conversation_id order by sent_at, text)
         )
         select conversation_id, sent_at, intent,
@@ -29,7 +50,7 @@ def with_surfaces(messages: str) -> str:
                 when len(words) >= {_MIN_WORDS} and (words = previous or words = before_previous) then 'retry'
                 when {close_to("previous")} or {close_to("before_previous")} then 'rephrase'
             end as surface
-        from turns
+        from turns where is_own
         union all
-        select conversation_id, sent_at, intent, null from messages where role not in {USER_ROLES}
+        select conversation_id, sent_at, intent, null from messages where role != 'user'
     """

@@ -40,7 +40,7 @@ def _settings() -> str:
 # wrong_answer_cost = [20, 65]
 # monthly_messages = 60000
 
-# How an input is read, with examples. `failcost check` says what it understood, and offers the settings it needs.
+# How an input is read, with examples. `failcost check` says what it understood, and asks where it cannot tell.
 # [inputs.conversations]
 # path = "exports/traces"  # beside inputs/conversations.* and inputs/conversations/
 # format = "langfuse"  # or {", ".join(list(EXPORTS)[1:])}

@@ -2,31 +2,71 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import NamedTuple
 
+from failcost.history.links import traffic_links
+from failcost.history.opening import open_catalog
+from failcost.history.store import LandedFiles
+from failcost.inputs.context import NO_LINKS, Context
 from failcost.inputs.files import sources_of
-from failcost.inputs.reader import checked_rows
-from failcost.inputs.schemas import MESSAGES
+from failcost.inputs.reader import rows_where
+from failcost.inputs.schemas import MESSAGES, MONTHLY_INPUTS
 from failcost.text.sql import literal
 from failcost.workspace.folder import Workspace
 from failcost.workspace.warehouse import Connection
 
+_LONGEST_TURN = timedelta(minutes=15)  # a turn's later spans may start this long after its last landed message
+
+
+class Utterance(NamedTuple):
+    sent_at: datetime
+    role: str  # user, assistant, system, tool_call, tool_result, or the log's own word
+    text: str
+
+
+def _merged(spans: Sequence[tuple[datetime, datetime]]) -> list[tuple[datetime, datetime]]:
+    periods: list[tuple[datetime, datetime]] = []
+    for first, last in sorted(spans):
+        if periods and first <= periods[-1][1]:
+            first, end = periods.pop()
+            last = max(last, end - _LONGEST_TURN)
+        periods.append((first, last + _LONGEST_TURN))
+    return periods
+
+
+def _links(connection: Connection, workspace: Workspace) -> str:
+    files = LandedFiles(connection, workspace)
+    links = traffic_links(open_catalog(files, MONTHLY_INPUTS))
+    return files.read(links) if links else NO_LINKS
+
+
+def utterances(connection: Connection, workspace: Workspace, ids: Sequence[str]) -> dict[str, list[Utterance]]:
+    """Each conversation in order. One whose messages have been rotated away has no entry."""
+    context = Context(connection, workspace.settings)
+    wanted = f"conversation_id in ({', '.join(map(literal, ['', *ids]))})"
+    spans = defaultdict(list)
+    first_and_last = "source_file, min(sent_at) - interval 1 second, max(sent_at)"
+    for name, *span in context.rows(
+        f"select {first_and_last} from raw.messages where {wanted} group by 1, conversation_id"
+    ):
+        spans[name].append(tuple(span))
+    messages = []
+    for source in (source for source in sources_of(workspace, MESSAGES) if source.name in spans):
+        # A tracing tool is asked only for the times at which those conversations ran.
+        own = replace(context, periods=_merged(spans[source.name]))
+        if source.options.format == "opentelemetry":
+            own = replace(own, links=_links(connection, workspace))
+        rows = rows_where(own, source, wanted)
+        messages += context.rows(f"select conversation_id, sent_at, role, coalesce(text, '') from {rows}")
+    found = defaultdict(list)
+    # Overlapping exports repeat messages, and those of one instant keep their order in the file.
+    for conversation_id, *message in sorted(dict.fromkeys(messages), key=lambda message: message[1]):
+        found[conversation_id].append(Utterance(*message))
+    return dict(found)
+
 
 def transcripts(connection: Connection, workspace: Workspace, conversation_ids: Sequence[str]) -> dict[str, str]:
-    """A conversation whose messages have been rotated away has no entry."""
-    wanted = f"conversation_id in ({', '.join(map(literal, ['', *conversation_ids]))})"
-    holding = {
-        name
-        for (name,) in connection.execute(f"select distinct source_file from raw.messages where {wanted}").fetchall()
-    }
-    messages = []
-    for source in sources_of(workspace, MESSAGES):
-        if source.name in holding:
-            rows = checked_rows(connection, workspace, source)
-            messages += connection.execute(
-                f"select conversation_id, sent_at, role, text from ({rows}) where {wanted}"
-            ).fetchall()
-    turns = defaultdict(list)
-    # Overlapping exports repeat messages, and those of one instant keep their order in the file.
-    for conversation_id, _, role, text in sorted(dict.fromkeys(messages), key=lambda message: message[1]):
-        turns[conversation_id].append(f"{role}: {text or ''}")
-    return {conversation_id: "\n".join(lines) for conversation_id, lines in turns.items()}
+    found = utterances(connection, workspace, conversation_ids)
+    return {name: "\n".join(f"{each.role}: {each.text}" for each in said) for name, said in found.items()}

@@ -1,6 +1,7 @@
 """`[inputs.NAME]`: where one input comes from, and how it is read."""
 
 import codecs
+from datetime import date
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -21,8 +22,11 @@ def _known_encoding(name: str) -> str:
         raise ValueError(f"{name!r} is not an encoding such as 'utf-8' or 'cp1252'") from None
 
 
-Texts = Annotated[tuple[str, ...], BeforeValidator(_as_texts), Field(min_length=1)]
-ExportName = Literal["langfuse", "phoenix", "langsmith", "opentelemetry", "zendesk", "intercom", "label_studio"]
+Headers = Annotated[tuple[str, ...], BeforeValidator(_as_texts)]
+Texts = Annotated[Headers, Field(min_length=1)]
+ExportName = Literal[
+    "langfuse", "phoenix", "langsmith", "braintrust", "opentelemetry", "zendesk", "intercom", "label_studio"
+]
 
 
 def _require_one(section: Section, *names: str) -> None:
@@ -65,22 +69,34 @@ class SourceSettings(Section):
     database: str | None = None
     query: str | None = None
     name: str | None = None
+    headers: dict[str, str] = {}
+    storage_options: dict[str, Any] = {}
+
+    server: str | None = None
+    project: str | None = None
+    since: date | None = None
+    lookback_days: float | None = Field(None, gt=0, le=3660)
 
     format: ExportName | None = None
     sheet: Texts | None = None
+    rows: str | None = None
+    complete: bool = False
     encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
     time_zone: TimeZone | None = None
     date_order: Literal["day_first", "month_first"] | None = None
     decimal: Literal[".", ","] | None = None
 
-    columns: dict[str, Texts] = {}
+    columns: dict[str, Headers] = {}
     id_separator: str = "_"
     ignore_columns: tuple[str, ...] = ()
     keep: dict[str, Texts] = {}
     drop: dict[str, Texts] = {}
     require_input: bool = True
     missing_rows: Literal["keep", "withdraw"] | None = None
+    roles: dict[str, Literal["user", "assistant", "system", "tool"]] = {}
 
+    marks: dict[str, Literal["failure", "success", "ignore"]] = {}
+    mark_words: dict[str, bool] = {}
     mode_columns: tuple[str, ...] | None = None
     verdicts: dict[str, Literal["pass", "fail", "unread"]] = {}
     blank_rows: Literal["unread", "pass"] | None = None
@@ -92,15 +108,37 @@ class SourceSettings(Section):
     handoff_states: Texts = ("routed_to_team", "escalated")
 
     @property
+    def is_fetched(self) -> bool:
+        """Whether it is one source with a name, and not files."""
+        return bool(self.url or self.database or self.server)
+
+    @property
     def is_remote(self) -> bool:
-        return bool(self.url or self.database)
+        return self.is_fetched or "://" in (self.path or "")
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
         if bool(self.database) != bool(self.query):
             raise ValueError("give both database and query")
-        if sum(map(bool, (self.path, self.url, self.database))) > 1:
-            raise ValueError("give only one of path, url and database, and list further ones under sources")
+        if sum(map(bool, (self.path, self.url, self.database, self.server))) > 1:
+            raise ValueError("give only one of path, url, database and server, and list further ones under sources")
+        if self.headers and not (self.url or self.server):
+            raise ValueError("headers needs a url or a server")
+        if self.storage_options and "://" not in (self.path or ""):
+            raise ValueError("storage_options needs a path such as s3://bucket/logs")
+        return self
+
+    @model_validator(mode="after")
+    def _whole_pull(self) -> Self:
+        if not self.server:
+            if self.project or self.since or self.lookback_days:
+                raise ValueError("project, since and lookback_days need a server")
+        elif self.format not in ("langfuse", "phoenix", "langsmith"):
+            raise ValueError('with a server, format must be "langfuse", "phoenix" or "langsmith"')
+        elif not self.since:
+            raise ValueError("with a server, give the first day to pull, as in since = 2026-06-01")
+        elif bool(self.project) == (self.format == "langfuse"):
+            raise ValueError("Phoenix and LangSmith need a project, and Langfuse takes it from your keys")
         return self
 
 
@@ -114,9 +152,9 @@ class InputSettings(SourceSettings):
 
     @model_validator(mode="after")
     def _sources_are_distinct(self) -> Self:
-        if not all(source.path or (source.is_remote and source.name) for source in self.sources):
-            raise ValueError("each of sources needs a path, or a url or database and a name")
-        names = [source.name for source in self.all_sources if source.is_remote]
+        if not all(source.path or (source.is_fetched and source.name) for source in self.sources):
+            raise ValueError("each of sources needs a path, or a url, database or server and a name")
+        names = [source.name for source in self.all_sources if source.is_fetched]
         if len(set(names)) < len(names):
             raise ValueError("two sources have the same name")
         return self

@@ -1,17 +1,16 @@
 """Numbers, money and percentages. `1,234` and `1.234` have no value until the decimal mark is known."""
 
 import re
+from contextlib import suppress
+from functools import lru_cache
 
-from failcost.inputs.cells.words import let, narrow
+from failcost.inputs.cells.words import narrow
 from failcost.text.formatting import CURRENCY_SYMBOLS
+from failcost.text.sql import literal
 
-AMBIGUOUS = r"[1-9]\d{0,2}[.,]\d{3}"
 SYMBOLS = {symbol: code for code, symbol in CURRENCY_SYMBOLS.items()}
 _SHARED_SYMBOLS = {"$": ("CAD", "AUD", "NZD", "SGD", "HKD", "MXN"), "¥": ("CNY",)}
-
-# Each proves its decimal mark.
-WITH_POINT = r"-?([1-9]\d{0,2}(,\d{2,3})*,\d{3}\.\d*|[1-9]\d{0,2}(,\d{2,3})+,\d{3}|\d*\.\d+)"
-WITH_COMMA = r"-?([1-9]\d{0,2}(\.\d{3})+,\d*|[1-9]\d{0,2}(\.\d{3}){2,}|\d*,\d+)"
+_DECIMAL_MARKS = {"en_US": ".", "en_IN": ".", "de_DE": ","}  # a locale for each way of grouping digits
 
 
 def _own_marks(currency: str) -> list[str]:
@@ -25,46 +24,40 @@ def other_currency(cell: str, currency: str) -> str | None:
     return next((SYMBOLS.get(mark, mark) for mark in marks if mark not in _own_marks(currency)), None)
 
 
-def _currency_marks(currency: str) -> str:
-    return "|".join("".join(rf"\x{{{ord(c):x}}}" for c in mark) for mark in _own_marks(currency))
-
-
 def digits(cell: str, currency: str | None = None) -> str:
     """The cell less its spaces, and the workspace's currency if it is money."""
-    noise = r"""[\s\p{Z}"''\x{2019}]""" + (f"|{_currency_marks(currency)}" if currency else "")
+    marks = ["".join(rf"\x{{{ord(c):x}}}" for c in mark) for mark in (_own_marks(currency) if currency else ())]
+    noise = "|".join([r"""[\s\p{Z}"''\x{2019}]""", *marks])
     return rf"replace(regexp_replace({narrow(cell)}, '(?i){noise}', '', 'g'), chr(8722), '-')"
 
 
-def _value(bare: str, decimal: str | None) -> str:
-    point, comma = "replace(figure, ',', '')", "replace(replace(figure, '.', ''), ',', '.')"
-    by_setting = {".": point, ",": comma, None: "null"}[decimal]
-    body = f"""try_cast(case
-        when regexp_full_match(figure, '-?{AMBIGUOUS}') then {by_setting}
-        when regexp_full_match(figure, '{WITH_POINT}') then {point}
-        when regexp_full_match(figure, '{WITH_COMMA}') then {comma}
-        when regexp_full_match(figure, '[+-]?[\\d.,]+([eE][+-]?\\d+)?') and not regexp_matches(figure, ',[^eE]*$')
-            then replace(figure, ',', '.')
-        end as double)"""
-    return let(bare, "figure", body)
+@lru_cache(maxsize=4096)
+def readings(figure: str) -> dict[str, float]:
+    """The figure's value under each decimal mark that it could have."""
+    from babel.numbers import parse_decimal
+
+    found = {}
+    for locale, mark in _DECIMAL_MARKS.items():
+        with suppress(ValueError, ArithmeticError):
+            if (value := parse_decimal(figure, locale, strict=True)).is_finite():
+                found[mark] = float(value)
+    return found
+
+
+def amount(figure: str | None, decimal: str) -> float | None:
+    found = readings(figure) if figure else {}
+    values = set(found.values())
+    return values.pop() if len(values) == 1 else found.get(decimal)
 
 
 def as_amount(cell: str, decimal: str | None, currency: str) -> str:
-    bare = digits(cell, currency)
     # Nobody writes a leading $ or £ with a decimal comma and three decimals.
-    settled = f"if(regexp_matches({cell}, '^\\s*[$£]\\s*\\d+,'), replace({bare}, ',', ''), {bare})"
-    figure = bare if decimal else f"if(regexp_full_match({bare}, '{AMBIGUOUS}'), {settled}, {bare})"
-    return _value(figure, decimal)
+    mark = literal(decimal) if decimal else rf"if(regexp_matches({cell}, '^\s*[$£]\s*\d+,'), '.', '')"
+    return f"case when {cell} is not null then failcost_amount({digits(cell, currency)}, {mark}) end"
 
 
-def as_number(cell: str, decimal: str | None) -> str:
-    bare = f"rtrim({digits(cell)}, '%')"
-    percentage = f"{_value(bare, decimal or '.')} / if(contains({cell}, '%'), 100, 1)"
-    plain = f"try_cast({cell} as double)"
-    return percentage if decimal == "," else f"case when isfinite({plain}) then {plain} else {percentage} end"
-
-
-def as_fraction(cell: str) -> str:
-    """A fraction has no thousands, so either mark is the decimal one."""
+def as_number(cell: str) -> str:
+    """A score or a fraction has no thousands, so either mark is the decimal one."""
     bare = f"replace(rtrim({digits(cell)}, '%'), ',', '.')"
     scaled = f"try_cast({bare} || if(contains({cell}, '%'), 'e-2', '') as double)"
     return f"nullif(coalesce(try_cast({cell} as double), {scaled}), 'nan'::double)"

@@ -5,18 +5,16 @@ from failcost.text.sql import literal
 
 UNORDERED = r"^\W*(\d\d?)[/-](\d\d?)[/-](\d\d|\d{4})(\D|$)"
 
-_CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?"
-_PARTS = (
-    rf"^(?:(?:MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*,? +)?(.*?)(?:(?:T|,? +(?:AT +)?)({_CLOCK}) *([AP]M)?"
-    r" *(Z|UTC|GMT|[ECMP]DT|[EMP]ST|CES?T)?(?: *([+-]\d\d?(?::?\d\d)?))?)?$"
-)
+# Only cuts a cell into its day, its clock and its zone. DuckDB's strptime reads each.
+_PARTS = r"^(.*?)(?:(?:T|,? +(?:AT +)?)(\d\d?:[\d:.,]+|\d{6}) *([AP]M)? *\(?([A-Z]*) *([+-][\d:]+)?\)?(?: \(.*\))?)?$"
+_CLOCKS = ["%H:%M", "%H:%M:%S", "%H:%M:%S.%n", "%H%M%S", "%I:%M%p", "%I:%M:%S%p", "%I:%M:%S.%n%p", "%H:%M%p"]
 # CST, IST and BST each name several zones.
 _ZONE_HOURS = {
     "Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2,
     "EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,
 }  # fmt: skip
 _NAMED = [f"{a} {b} {year}" for m in ("%b", "%B") for a, b in ((m, "%d"), ("%d", m)) for year in ("%y", "%Y")]
-_DAYS = ["%Y-%m-%d", "%d.%m.%y", "%d.%m.%Y", "%Y/%m/%d", "%Y.%m.%d", "%Y年%m月%d日"]
+_DAYS = ["%Y-%m-%d", "%d.%m.%y", "%d.%m.%Y", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d", "%Y年%m月%d日"]
 _MONTHS = ["%Y-%m", "%b %Y", "%B %Y"]
 _ORDERED = {
     "day_first": ["%d/%m/%y", "%d/%m/%Y", "%d-%m-%Y"],
@@ -43,39 +41,34 @@ def _epoch(cell: str) -> str:
 
 
 def _day(text: str, order: str | None, whole_months: bool) -> str:
-    spaced = rf"regexp_replace(regexp_replace({text}, '(\d)(ST|ND|RD|TH)', '\1'), '[ ,.-]+', ' ', 'g')"
-    months = _MONTHS if whole_months else []
-    by_name = f"try_strptime(replace({spaced}, 'SEPT ', 'SEP '), {_NAMED + months})"
-    return f"coalesce(try_strptime({text}, {_ORDERED[order] + _DAYS + months}), {by_name})"
+    noise = r"^(?:MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*|(\d)(?:ST|ND|RD|TH)|(SEP)T\b"
+    words = rf"trim(regexp_replace(regexp_replace({text}, '{noise}', '\1\2', 'g'), '[ ,.-]+', ' ', 'g'))"
+    formats = _ORDERED[order] + _DAYS + _NAMED + _MONTHS * whole_months
+    return f"try_strptime(if(regexp_matches({text}, '[A-Z]'), {words}, {text}), {formats})"
 
 
 def _written(cell: str, order: str | None, whole_months: bool, result: str, from_utc: str) -> str:
-    """Any spelling. `result` is SQL over `shown.clock` and `shown.minutes_east`, which may be NULL."""
+    """Any spelling. `result` is SQL over `shown.clock` and `shown.east`, the offset, which may be NULL."""
     bare = rf"""upper(regexp_replace(trim({trimmed(cell)}, '"'), '\p{{Z}}', ' ', 'g'))"""
-    # 20260601T093000Z, and a spreadsheet's count of days.
-    unpacked = r"regexp_replace(bare_time, '^((?:19|2\d)\d\d)(\d\d)(\d\d)(T|$)', '\1-\2-\3\4')"
-    unpacked = rf"regexp_replace({unpacked}, 'T(\d\d)(\d\d)(\d\d)', 'T\1:\2:\3')"
-    serial = "timestamp '1899-12-30' + to_seconds(round(replace(bare_time, ',', '.')::double * 86400))"
-    unpacked = (
-        rf"case when regexp_full_match(bare_time, '\d{{5}}([.,]\d+)?') then ({serial})::varchar else {unpacked} end"
-    )
-
-    time = "try_cast(replace(part.clock, ',', '.') as time)"
-    noon = f"if(part.half = '' or hour({time}) > 12, 0, hour({time}) % 12 - hour({time}) + if(part.half = 'PM', 12, 0))"
-    since_midnight = f"if(part.clock = '', interval 0 hour, to_microseconds(epoch_us({time})) + to_hours({noon}))"
-    named = " ".join(f"when '{name}' then {hours * 60}" for name, hours in _ZONE_HOURS.items())
-    hhmm = r"try_cast(regexp_replace(replace(part.shift, ':', ''), '^(.\d\d?)$', '\100') as int)"
-    east = f"coalesce({hhmm} // 100 * 60 + {hhmm} % 100, case part.zone {named} end)"
-    shown = f"{{'clock': {_day('part.day', order, whole_months)} + {since_midnight}, 'minutes_east': {east}}}"
-    parts = f"regexp_extract({unpacked}, '{_PARTS}', ['day', 'clock', 'half', 'zone', 'shift'])"
+    clock = f"try_strptime(replace(coalesce(nullif(part.clock, ''), '0:00'), ',', '.') || part.half, {_CLOCKS})"
+    named = " ".join(f"when '{name}' then '{hours:+03}'" for name, hours in _ZONE_HOURS.items())
+    offset = rf"if(part.shift = '', case part.zone {named} end, regexp_replace(part.shift, '^(.)(\d(:|$))', '\10\2'))"
+    east = f"to_seconds(-epoch(try_strptime('1970 ' || {offset}, '%Y %z')))"
+    local = f"{_day('part.day', order, whole_months)} + ({clock} - timestamp '1900-01-01')"
+    is_zone_known = f"part.zone || part.shift = '' or {east} is not null"
+    shown = f"{{'clock': if({is_zone_known}, ({local})::timestamp, null), 'east': {east}}}"
+    parts = f"regexp_extract(bare_time, '{_PARTS}', ['day', 'clock', 'half', 'zone', 'shift'])"
+    # A spreadsheet counts days.
+    number = "try_cast(replace(bare_time, ',', '.') as double)"
+    serial = f"{{'clock': timestamp '1899-12-30' + to_seconds(round({number} * 86400)), 'east': null::interval}}"
+    shown = f"if({number} between 10000 and 99999, {serial}, {let(parts, 'part', shown)})"
     is_epoch = r"regexp_full_match(bare_time, '(\d{9,10}|\d{12,13}|\d{15,16}|\d{18,19})(\.\d+)?|\d\.\d{9,}E\+?\d+')"
-    body = f"case when {is_epoch} then {from_utc} else {let(let(parts, 'part', shown), 'shown', result)} end"
-    return let(bare, "bare_time", body)
+    return let(bare, "bare_time", f"case when {is_epoch} then {from_utc} else {let(shown, 'shown', result)} end")
 
 
 def as_time(cell: str, zone: str, order: str | None) -> str:
     """An instant in UTC. A time with no offset is on the clocks of `zone`."""
-    result = f"coalesce(shown.clock - to_minutes(shown.minutes_east), {to_utc('shown.clock', zone)})"
+    result = f"coalesce(shown.clock - shown.east, {to_utc('shown.clock', zone)})"
     iso, clock = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?", f"try_cast({cell} as timestamp)"
     # The first branches are the spellings of big logs, cheapest test first.
     return f"""case

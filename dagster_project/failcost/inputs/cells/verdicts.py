@@ -2,19 +2,33 @@
 
 from collections.abc import Mapping
 
-from failcost.inputs.cells.words import let, one_of, word
+from failcost.inputs.cells.words import as_boolean, let, one_of, word
 from failcost.text.sql import literal
 
 PASS = ("pass", "passed", "p", "good", "ok", "okay", "success", "correct", "no failure", "✅", "👍")
 FAIL = ("fail", "failed", "failure", "bad", "incorrect", "not ok", "❌", "👎")
-UNREAD = ("skip", "skipped", "unread", "todo", "tbd", "pending")
+UNREAD = ("skip", "skipped", "unread", "todo", "tbd", "pending", "")
+
+
+def verdict_word(cell: str) -> str:
+    """Less the wrapping of a float, or of a list with one item."""
+    return rf"""regexp_replace({word(cell)}, '^(\d)\.0$|^\[\s*["'']?([^"'',]*)["'']?\s*\]$', '\1\2')"""
 
 
 def as_verdict(cell: str, own_words: Mapping[str, str]) -> str:
     """`pass`, `fail` or `unread`. NULL for a word that could mean either, such as 1."""
-    own = " ".join(f"when said = {word(literal(said))} then '{meaning}'" for said, meaning in own_words.items())
+    own = " ".join(f"when said = {verdict_word(literal(said))} then '{meaning}'" for said, meaning in own_words.items())
     usual = " ".join(
         f"when {one_of('said', words)} then '{meaning}'"
         for meaning, words in (("pass", PASS), ("fail", FAIL), ("unread", UNREAD))
     )
-    return let(rf"regexp_replace({word(cell)}, '^(\d)\.0$', '\1')", "said", f"case {own} {usual} end")
+    return let(verdict_word(cell), "said", f"case {own} {usual} end")
+
+
+def as_mark(cell: str, own_words: Mapping[str, bool], is_good_news: bool) -> str:
+    """Whether a mode's own column says that the mode is there. ✅ could be a tick or a pass, so it is neither."""
+    own = " ".join(f"when said = {verdict_word(literal(said))} then {tick}" for said, tick in own_words.items())
+    tick = f"case {own} when true then {as_boolean('said')} end"
+    failed, passed = (one_of("said", filter(str.isascii, words)) for words in (FAIL, PASS))
+    body = f"coalesce({'not ' * is_good_news}({tick}), case when {failed} then true when {passed} then false end)"
+    return let(verdict_word(cell), "said", body)

@@ -7,11 +7,17 @@ from failcost.text.sql import literal
 
 _SPACE = r"[\x00\s\p{Z}\x{200B}\x{FEFF}]"
 _NOTHING = ("", "null", "nan", "nat", "none", "n/a", "na", "<na>", "\\n", "undefined", "-", "--", "\u2013", "\u2014")
-TRUE = ("1", "1.0", "true", "t", "yes", "y", "x", "✓", "✔", "☑", "wahr", "vrai", "ja", "oui")
-FALSE = ("0", "0.0", "false", "f", "no", "n", "☐", "falsch", "faux", "nein", "non")
+# Airtable writes a ticked box as `checked`, and Notion as `Yes` or `__YES__`.
+TRUE = (
+    "1", "1.0", "true", "t", "yes", "y", "x", "✓", "✔", "☑", "☒", "[x]", "checked", "__yes__",
+    "wahr", "vrai", "ja", "oui",
+)  # fmt: skip
+FALSE = ("0", "0.0", "false", "f", "no", "n", "☐", "[ ]", "unchecked", "__no__", "falsch", "faux", "nein", "non")
 
 # What a spreadsheet or a float leaves of a long number.
 ROUNDED_ID = r"\d([.,]\d+)?[eE]\+\d+|\d[.,]\d+[eE]\d+|\d{16,}\.0"
+# A list, an object, several lines, a sentence or a long text. Ids are stored, so none of these may pass for one.
+NOT_AN_ID = r"""(?s)\[.*\]|\{\s*\\?["'].*|.*\n.*|(\S+\s+){5}.*|.{201,}"""
 
 
 def let(value: str, name: str, body: str) -> str:
@@ -57,10 +63,13 @@ def as_text(cell: str) -> str:
 def as_id(cell: str) -> str:
     """Undoes what writers wrap an id in: JSON's quotes, a spreadsheet's guards, a float's `.0`."""
     unwrapped = rf"""regexp_replace({trimmed(cell)}, '^=?"(.*)"$|^''([=+@-].*)$|^(\d{{1,15}})\.0$', '\1\2\3')"""
-    unusable = f"regexp_full_match(bare_id, '(?i)|null|nan|none|n/a|<na>|undefined|#[a-z/]+[!?]|#n/a|{ROUNDED_ID}')"
+    no_id = f"(?i)|null|nan|none|n/a|<na>|undefined|#[a-z/]+[!?]|#n/a|{ROUNDED_ID}|{NOT_AN_ID}"
+    unusable = f"regexp_full_match(bare_id, {literal(no_id)})"
     plain = (
-        f"strlen({cell}) > 4 and {cell} >= '0' and {cell} < '{{' and {cell}[-1] between '0' and 'z' "
-        f"and not contains({cell}, '.') and not contains({cell}, '+') and {cell} != 'undefined'"
+        f"strlen({cell}) between 5 and 200 and {cell} >= '0' and {cell} < '{{' and not starts_with({cell}, '[') "
+        f"and {cell}[-1] between '0' and 'z' and {cell} != 'undefined' "
+        f"and not (contains({cell}, '.') or contains({cell}, '+') or contains({cell}, ' ') "
+        f"or contains({cell}, chr(10)))"
     )
     return f"case when {plain} then {cell} else {let(unwrapped, 'bare_id', f'if({unusable}, null, bare_id)')} end"
 
@@ -76,14 +85,31 @@ def as_category(cell: str) -> str:
     return f"""case when not {is_nothing(cell)} then trim({joined}, '"_.') end"""
 
 
+def _split(text: str, separators: str) -> str:
+    return rf"regexp_extract_all({text}, '(?:\([^()]*\)|\[[^\[\]]*\]|[^{separators}])+')"
+
+
 def as_names(cell: str, known: Iterable[str] = ()) -> str:
-    """Commas separate names too, except inside a known name."""
-    by_comma = f"if({one_of(as_name('part'), known)}, [part], string_split(part, ','))"
-    parts = rf"flatten(list_transform(regexp_split_to_array({cell}, '[;|\n；]'), lambda part: {by_comma}))"  # noqa: RUF001
+    """The cell may be a list. Commas separate names too, except inside brackets or a known name."""
+    listed = f"coalesce(json_extract_string(try_cast({cell} as json), '$[*]'), try_cast({cell} as varchar[]), [{cell}])"
+    items = f"if(starts_with(ltrim({cell}), '['), {listed}, [{cell}])"
+    by_semicolon = "flatten(list_transform({}, lambda item: {}))".format(items, _split("item", r";|\n\x{FF1B}"))
+    by_comma = f"if({one_of(as_name('part'), known)}, [part], {_split('part', ',')})"
+    parts = f"flatten(list_transform({by_semicolon}, lambda part: {by_comma}))"
     each = f"case when not {is_nothing('piece')} then {as_name('piece')} end"
-    return f"list_sort(list_distinct(list_transform({parts}, lambda piece: {each})))"
+    return f"if({cell} is null, null, list_sort(list_distinct(list_transform({parts}, lambda piece: {each}))))"
 
 
 def as_boolean(cell: str) -> str:
     body = f"case when {one_of('said', TRUE)} then true when {one_of('said', FALSE)} then false end"
     return f"case {cell} when 'true' then true when 'false' then false else {let(word(cell), 'said', body)} end"
+
+
+def matches(cell: str, patterns: Iterable[str]) -> str:
+    """Case does not matter, `*` is any text, and an empty pattern is a blank cell."""
+
+    def one(pattern: str) -> str:
+        escaped = "".join({"*": "%", "%": "!%", "_": "!_", "!": "!!"}.get(c, c) for c in pattern.strip(' ".!'))
+        return f"{word(cell)} like lower({literal(escaped)}) escape '!'" if escaped else is_nothing(cell)
+
+    return f"coalesce({' or '.join(map(one, patterns))}, false)"

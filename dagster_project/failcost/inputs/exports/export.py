@@ -11,6 +11,8 @@ from failcost.text.formatting import some_of
 
 TRACED_INPUTS = ("conversations", "messages", "flags", "audit", "coding")
 
+Signatures = tuple[tuple[str, ...], ...]  # sets of headers that give an export away
+
 
 @dataclass(frozen=True)
 class ExportRows:
@@ -25,20 +27,19 @@ class ExportRows:
 class Export:
     title: str
     inputs: tuple[str, ...]
-    signatures: tuple[tuple[str, ...], ...]  # sets of headers that give it away
     shape: Callable[[Context, Source, TextTable], ExportRows]
     # To one row for each thing, before `keep` and `drop` apply.
     flatten: Callable[[Context, Source, TextTable], TextTable] = lambda context, source, table: table
+    signatures: Signatures = ()
+    span_signatures: Signatures = ()  # a table of spans with a verdict beside each is a label sheet like any other
+    # How many rows the tool gives of such a table, unless it is asked for more.
+    default_limit: Callable[[TextTable], int | None] = lambda table: None
 
 
-def with_options(source: Source, **changes: object) -> Source:
-    return replace(source, options=source.options.model_copy(update=changes))
-
-
-def cell_for(source: Source, table: TextTable, column: str, *usual: str) -> Cell | None:
+def cell_for(context: Context, source: Source, table: TextTable, column: str, *usual: str) -> Cell | None:
     """The cell that the settings name for a column, or else the first filled one of the export's own."""
-    if column in source.options.columns:
-        return find_cell(source, table, source.schema.column(column))
+    if source.options.columns.get(column):
+        return find_cell(context, source, table, source.schema.column(column))
     found = [name for name in usual if table.find(name)]
     return Cell(" or ".join(found), table.text(*found)) if found else None
 
@@ -53,8 +54,3 @@ def newest(table: TextTable, identity: str, updated: str) -> TextTable:
     """Incremental exports repeat a row each time that it changes."""
     is_newest = f"{identity} is null or {updated} is not distinct from max({updated}) over (partition by {identity})"
     return replace(table, relation=f"(from {table.relation} qualify {is_newest})")
-
-
-def unnested(table: TextTable, items: str, name: str) -> TextTable:
-    """A row for each item of a SQL list, which becomes the column `name`."""
-    return replace(table, relation=f"(select *, unnest({items}) as {name} from {table.relation})")

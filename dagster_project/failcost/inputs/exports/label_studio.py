@@ -2,28 +2,30 @@
 
 from dataclasses import replace
 
-from failcost.inputs.cells.words import as_boolean
+from failcost.inputs.cells.words import as_boolean, let
 from failcost.inputs.context import Context
-from failcost.inputs.exports.export import Export, ExportRows, unnested, with_options
+from failcost.inputs.exports.export import Export, ExportRows
 from failcost.inputs.formats.records import keys_of, member
 from failcost.inputs.formats.table import Cell, TextTable
-from failcost.inputs.source import Source
+from failcost.inputs.source import Source, with_options
 from failcost.text.sql import literal
 
 _OWN_COLUMNS = ("annotation_id", "lead_time", "agreement")
+_CHOSEN = ("choices[*]", "labels[*]", "paragraphlabels[*]", "hypertextlabels[*]", "taxonomy[*][#-1]", "text[*]")
+_IS_ANSWER = r"""^\[?\s*\{.*"(choices|\w*labels|taxonomy)"\s*:\s*\["""
 
 
 def _answer(value: str) -> str:
-    """The choices, texts or number in an answer's JSON, as a list separated by semicolons."""
-    lists = " || ".join(
-        f"json_extract_string({value}, '$.{path}')" for path in ("choices[*]", "text[*]", "taxonomy[*][#-1]")
-    )
-    return f"coalesce(nullif(array_to_string({lists}, ';'), ''), {member(value, 'rating')}, {member(value, 'number')})"
+    """The choices, labels, texts or number in one answer's JSON or in a list of them. Several are a list in JSON."""
+    chosen = " || ".join(f"json_extract_string({value}, '$..{path}')" for path in _CHOSEN)
+    several = "case len(chosen) when 0 then null when 1 then chosen[1] else to_json(chosen)::varchar end"
+    number = f"list_any_value(json_extract_string({value}, '$..rating') || json_extract_string({value}, '$..number'))"
+    return f"coalesce({let(chosen, 'chosen', several)}, {number})"
 
 
 def _annotations(context: Context, table: TextTable) -> TextTable:
     data = table.text("data")
-    table = unnested(table, f"json_extract({table.text('annotations', 'completions')}, '$[*]')", "annotation")
+    table = table.unnested(f"json_extract({table.text('annotations', 'completions')}, '$[*]')", "annotation")
     note = Cell("annotation", "annotation", nested="annotation")
     table = table.without(
         as_boolean(f"coalesce({note.at('was_cancelled')}, {note.at('skipped')})"), "that were skipped"
@@ -34,8 +36,7 @@ def _annotations(context: Context, table: TextTable) -> TextTable:
     for (name,) in context.connection.execute(f"from ({names}) where name is not null").fetchall():
         is_own = f"{member('item', 'from_name')} = {literal(name)}"
         own = f"list_filter(json_extract(annotation, '$.result[*]'), lambda item: {is_own})"
-        answers = f"list_transform({own}, lambda item: {_answer(member('item', 'value'))})"
-        cells[name] = f"array_to_string({answers}, ';')"
+        cells[name] = _answer(f"to_json({own})")
     cells["annotator"] = f"coalesce({note.at('completed_by', 'email')}, {note.at('completed_by')})"
     return table.select(cells | {"updated_at": f"coalesce({note.at('updated_at')}, {note.at('created_at')})"})
 
@@ -46,7 +47,7 @@ def _flatten(context: Context, source: Source, table: TextTable) -> TextTable:
     # Several choices are JSON, and one is the bare label. `id` is the task's own, unless the settings say otherwise.
     named = {header for headers in source.options.columns.values() for header in headers}
     cells = (
-        Cell(c.header, f"""if(regexp_matches({c.text}, '^\\{{\\s*"choices"'), {_answer(c.json)}, {c.text})""")
+        Cell(c.header, f"if(regexp_matches({c.text}, '(?s){_IS_ANSWER}'), {_answer(c.json)}, {c.text})")
         for c in table.cells
         if c.header != "id" or "id" in named
     )
@@ -63,5 +64,9 @@ def _shape(context: Context, source: Source, table: TextTable) -> ExportRows:
 
 
 EXPORT = Export(
-    "Label Studio", ("audit", "coding"), (("annotations", "data"), ("annotation_id", "lead_time")), _shape, _flatten
+    "Label Studio",
+    ("audit", "coding"),
+    _shape,
+    _flatten,
+    signatures=(("annotations", "data"), ("annotation_id", "lead_time")),
 )

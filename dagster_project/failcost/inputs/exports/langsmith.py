@@ -2,23 +2,30 @@
 
 from failcost.inputs.cells.words import is_nothing, word
 from failcost.inputs.context import Context
-from failcost.inputs.exports.export import TRACED_INPUTS, Export, ExportRows, newest, require, unnested
-from failcost.inputs.exports.scores import ScoreColumns, from_scores
+from failcost.inputs.exports.export import TRACED_INPUTS, Export, ExportRows, newest, require
+from failcost.inputs.exports.scores import ScoreColumns, from_scores, value_of_key
 from failcost.inputs.exports.spans import Spans, traffic
 from failcost.inputs.formats.table import TextTable
 from failcost.inputs.schemas import TRAFFIC
 from failcost.inputs.source import Source
 
+
+def _metadata(*keys: str) -> tuple[str, ...]:
+    return tuple(f"{holder}.{key}" for holder in ("extra.metadata", "metadata") for key in keys)
+
+
 _RUNS = Spans(
-    conversation=(*(f"extra.metadata.{key}" for key in ("session_id", "thread_id", "conversation_id")), "thread_id"),
+    conversation=(*_metadata("session_id", "thread_id", "conversation_id"), "thread_id"),
     trace=("trace_id", "id"),
     span=("id",),
-    parent=("parent_run_id",),
+    parent=("parent_run_id", "parent_run_ids.0"),
     time=("start_time",),
     input=("inputs",),
     output=("outputs",),
-    user=("extra.metadata.user_id",),
-    intent=("extra.metadata.intent",),
+    user=_metadata("user_id"),
+    intent=_metadata("intent"),
+    kind=("run_type",),
+    not_conversations=("session_id",),
 )
 
 
@@ -30,19 +37,20 @@ def _shape(context: Context, source: Source, table: TextTable) -> ExportRows:
         return traffic(context, source, table, _RUNS)
     # These means merge every reviewer and judge, which can nominate but is no verdict.
     if source.schema.name == "flags" and (stats := table.find("feedback_stats")):
-        mean = f"json_extract_string({stats.json}, '/' || replace(replace(score_key, '~', '~0'), '/', '~1') || '/avg')"
+        mean = value_of_key(stats.json, "score_key", "/avg")
         scores = ScoreColumns(
             text(*_RUNS.conversation, *_RUNS.trace), text("id"), "score_key", mean, time=text("start_time")
         )
-        return from_scores(context, source, unnested(table, f"json_keys({stats.json})", "score_key"), scores)
+        return from_scores(context, source, table.unnested(f"json_keys({stats.json})", "score_key"), scores)
     require(source, table, "LangSmith's feedback records", "key")
     scores = ScoreColumns(
-        target=text("trace_id", "run_id"),
-        judged=text("run_id", "trace_id"),
+        target=text("feedback_thread_id", "trace_id", "run_id"),
+        judged=text("run_id", "trace_id", "feedback_thread_id"),
         name=text("key"),
         value=text("value", "score"),
         number=text("score"),
         time=text("modified_at", "created_at"),
+        created=text("created_at"),
         reviewer=text("feedback_source.user_name", "feedback_source.user_id"),
         by_person=f"{word(text('feedback_source.type'))} = 'app'",
         origin="feedback_source",
@@ -51,5 +59,9 @@ def _shape(context: Context, source: Source, table: TextTable) -> ExportRows:
 
 
 EXPORT = Export(
-    "LangSmith", TRACED_INPUTS, (("dotted_order",), ("run_type", "trace_id"), ("feedback_source", "key")), _shape
+    "LangSmith",
+    TRACED_INPUTS,
+    _shape,
+    signatures=(("feedback_source", "key"),),
+    span_signatures=(("dotted_order",), ("run_type", "trace_id")),
 )

@@ -1,4 +1,4 @@
-"""OTLP JSON, as the Collector's file exporter writes it, or in Phoenix's snake case."""
+"""OTLP JSON, as the Collector's file exporter writes it, or as Phoenix does in snake case."""
 
 import re
 from dataclasses import replace
@@ -9,11 +9,13 @@ from failcost.inputs.exports.scores import ScoreColumns, from_scores
 from failcost.inputs.exports.spans import Spans, traffic
 from failcost.inputs.formats.grid import scratch_table
 from failcost.inputs.formats.table import Cell, TextTable
-from failcost.inputs.schemas import TRAFFIC
+from failcost.inputs.schemas import MESSAGES, TRAFFIC
 from failcost.inputs.source import Source
 
 _HEADERS = ("trace_id", "span_id", "parent_span_id", "name", "time", "attributes")
 _EVALUATION = "gen_ai.evaluation.result"
+# Log events that hold what a span was asked and what it answered, in their body or their attributes.
+_QUESTION, _ANSWER, _DETAILS = "gen_ai.user.message", "gen_ai.choice", "gen_ai.client.inference.operation.details"
 
 
 def _attributes(*names: str) -> tuple[str, ...]:
@@ -26,12 +28,15 @@ _SPANS = Spans(
     span=("span_id",),
     parent=("parent_span_id",),
     time=("time",),
-    input=_attributes("gen_ai.input.messages", "input.value", "gen_ai.prompt"),
-    output=_attributes("gen_ai.output.messages", "output.value", "gen_ai.completion"),
+    input=_attributes("gen_ai.input.messages", "input.value", "gen_ai.prompt", "gen_ai.tool.call.arguments"),
+    output=_attributes("gen_ai.output.messages", "output.value", "gen_ai.completion", "gen_ai.tool.call.result"),
     user=_attributes("user.id", "enduser.id"),
-    intent=_attributes("intent"),
+    intent=_attributes("intent", "metadata.intent"),
     response=_attributes("gen_ai.response.id"),
+    kind=_attributes("gen_ai.operation.name", "openinference.span.kind"),
+    name=(*_attributes("gen_ai.tool.name", "tool.name"), "name"),
     input_is_optional=True,
+    may_be_split=True,
 )
 
 
@@ -48,7 +53,8 @@ def _items(value: str, key: str) -> str:
 def _row(item: str, holder: str) -> str:
     """Attributes become one object, in which the item's own come before its resource's."""
     pairs = f"{_items(item, 'attributes')} || {_items('resource', 'resource.attributes')}"
-    pair = "concat(to_json(pair ->> 'key'), ':', coalesce(to_json(json_extract_string(pair, '$.value.*')[1]), 'null'))"
+    value = "list_any_value(json_extract_string(pair, '$.value.*'))"  # Phoenix writes null for each other type
+    pair = f"concat(to_json(pair ->> 'key'), ':', coalesce(to_json({value}), 'null'))"
     return f"""
         source_row, {_text(holder, "traceId")} as trace_id, {_text(holder, "spanId")} as span_id,
         {_text(holder, "parentSpanId")} as parent_span_id, {_text(item, "name", "eventName")} as name,
@@ -58,20 +64,45 @@ def _row(item: str, holder: str) -> str:
 
 
 def _records(table: TextTable, resources: str, scopes: str, records: str) -> str:
-    rows = f"select source_row, unnest(json_extract({table.text(resources)}, '$[*]')) as batch from {table.relation}"
+    batches = f"json_extract({table.text(resources)}, '$[*]')" if table.find(resources) else "[]::json[]"
+    rows = f"select source_row, unnest({batches}) as batch from {table.relation}"
     resource = "json_object('resource', json_extract(batch, '$.resource')) as resource"
     rows = f"select source_row, {resource}, unnest({_items('batch', scopes)}) as scope from ({rows})"
     return f"(select source_row, resource, unnest({_items('scope', records)}) as record from ({rows}))"
 
 
-def _flatten(context: Context, source: Source, table: TextTable) -> TextTable:
+def _spans(source: Source, table: TextTable) -> str:
+    if table.named("start_time_unix_nano"):  # Phoenix's API lists them bare
+        return f"(select source_row, null::json as resource, json as record from {table.relation})"
     require(source, table, "OTLP JSON", "resourceSpans", "resourceLogs", "resourceMetrics")
-    spans = _records(table, "resourceSpans", "scopeSpans", "spans")
+    return _records(table, "resourceSpans", "scopeSpans", "spans")
+
+
+def _logged_words(logs: str) -> str:
+    """Each such event, as a child of its span. The events of one request repeat its history, so the last counts."""
+    event = "coalesce(name, json_extract_string(attributes, '/event.name'))"
+    key = f"case event when '{_QUESTION}' then 'gen_ai.prompt' else 'gen_ai.completion' end"
+    return f"""
+        select source_row, trace_id, null, coalesce(span_id, trace_id), event, time,
+            if(event = '{_DETAILS}', attributes, json_merge_patch(attributes, json_object({key}, body)))
+        from (
+            select *, {event} as event, row_number() over () as place
+            from (select {_row("record", "record")}, record ->> 'body' as body from {logs})
+        )
+        where event in ('{_QUESTION}', '{_ANSWER}', '{_DETAILS}')
+        qualify row_number() over (partition by trace_id, span_id, event order by time desc, place desc) = 1
+        order by place
+    """
+
+
+def _flatten(context: Context, source: Source, table: TextTable) -> TextTable:
+    spans, logs = _spans(source, table), _records(table, "resourceLogs", "scopeLogs", "logRecords")
     if source.schema in TRAFFIC:
         rows = f"select {_row('record', 'record')} from {spans}"
+        if source.schema is MESSAGES and table.named("resourceLogs"):
+            rows += f" union all ({_logged_words(logs)})"
     else:
         events = f"(select *, unnest({_items('record', 'events')}) as event from {spans})"
-        logs = _records(table, "resourceLogs", "scopeLogs", "logRecords")
         rows = f"select {_row('event', 'record')} from {events} union all select {_row('record', 'record')} from {logs}"
     cells = tuple(Cell(header, header) for header in _HEADERS)
     return replace(table, relation=scratch_table(context.connection, rows), cells=cells)
@@ -91,8 +122,15 @@ def _shape(context: Context, source: Source, table: TextTable) -> ExportRows:
         value=text(label, number),
         number=text(number),
         time=text("time"),
+        surer_target=text(*_SPANS.response),  # a judge that runs later has a trace of its own
     )
     return from_scores(context, source, table, scores)
 
 
-EXPORT = Export("OpenTelemetry", TRACED_INPUTS, (("resourceSpans",), ("resourceLogs",)), _shape, _flatten)
+EXPORT = Export(
+    "OpenTelemetry",
+    TRACED_INPUTS,
+    _shape,
+    _flatten,
+    signatures=(("resourceSpans",), ("resourceLogs",), ("start_time_unix_nano",)),
+)

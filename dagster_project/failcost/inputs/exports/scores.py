@@ -1,15 +1,18 @@
 """Flags and labels from any tracing tool's scores. Machines' scores nominate, and people's scores label."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from failcost.inputs.cells.words import as_name, is_nothing
 from failcost.inputs.context import Context
-from failcost.inputs.exports.export import ExportRows, with_options
+from failcost.inputs.exports.export import ExportRows
 from failcost.inputs.formats.grid import check_width, scratch_table
+from failcost.inputs.formats.headers import column_named
 from failcost.inputs.formats.table import NO_CELL, TextTable, plain
+from failcost.inputs.layouts.cutoffs import cutoff_ambiguities
 from failcost.inputs.layouts.labels import PART_HEADER
-from failcost.inputs.source import Source, toml_key
-from failcost.text.formatting import some_of
+from failcost.inputs.questions import ask_all
+from failcost.inputs.source import Source, with_options
 from failcost.text.sql import literal
 
 
@@ -23,9 +26,20 @@ class ScoreColumns:
     value: str
     number: str = NO_CELL  # where a score has both a label and a number
     time: str = NO_CELL
+    created: str = NO_CELL  # unlike `time` it stays when the score is changed, so it tells which flag that is
     reviewer: str = NO_CELL
     by_person: str | None = None
     origin: str = ""  # the header that tells who gave it. A filter on it replaces the rule above.
+    by_customer: str = "false"  # whether that person could be a customer, whose thumbs nominate
+    surer_target: str | None = None  # comes before `target`, where the traffic knows it
+
+
+def value_of_key(json: str, key: str, inner: str = "") -> str:
+    return f"json_extract_string({json}, '/' || replace(replace({key}, '~', '~0'), '/', '~1') || '{inner}')"
+
+
+def filters_origin(source: Source, origin: str) -> bool:
+    return any(plain(name).startswith(plain(origin)) for name in (*source.options.keep, *source.options.drop))
 
 
 def _unquoted(cell: str) -> str:
@@ -38,20 +52,31 @@ def _names(context: Context, table: TextTable) -> list[str]:
 
 
 def _flags(context: Context, source: Source, table: TextTable) -> TextTable:
-    if not source.options.cutoffs:
-        names = _names(context, table)
-        raise source.error(
-            f"no cut-off says which scores are flags. The file has: {some_of(names) or 'none from a machine'}.",
-            setting=f"cutoffs.{toml_key(names[0] if names else 'NAME')} = {{ below = 0.5 }}",
-        )
-    wanted = ", ".join(as_name(literal(name)) for name in source.options.cutoffs)
-    return table.without(f"{as_name(table.text('surface'))} not in ({wanted})", "of scores that have no cut-off")
+    options, surface = source.options, as_name(table.text("surface"))
+
+    def is_among(names: Iterable[str]) -> str:
+        return f"list_contains([{', '.join(as_name(literal(name)) for name in names)}]::varchar[], {surface})"
+
+    if not options.cutoffs:
+        scores = f"select {surface} as surface, {table.text('score')} as score, source_row from {table.relation}"
+        if ambiguities := cutoff_ambiguities(context, f"{scores} where not {is_among(options.marks)}", None, True):
+            raise ask_all(source, ambiguities)
+    return table.without(f"not {is_among(options.cutoffs)}", "of scores that have no cut-off")
+
+
+def _only_flags(context: Context, source: Source, names: list[str]) -> list[str]:
+    """Customers' thumbs lie among people's scores. One that has a cut-off and is no mode needs no question."""
+    options = source.options
+    flags = {plain(name) for each in context.settings.input("flags").all_sources for name in each.cutoffs}
+    flags -= set(map(plain, [*context.known_modes, *(options.mode_columns or ()), *options.marks]))
+    return [name for name in names if plain(name) in flags and not column_named(source, name)]
 
 
 def _labels(context: Context, source: Source, table: TextTable) -> TextTable:
     """A sheet with a column for each score's name, which is then read like any other."""
     name, names = table.text("surface"), _names(context, table)
     check_width(source, names)
+    thumbs = _only_flags(context, source, names)
     # One file of many may hold none of a score that the settings name.
     cells = {
         header: NO_CELL
@@ -59,29 +84,43 @@ def _labels(context: Context, source: Source, table: TextTable) -> TextTable:
         for header in source.options.columns.get(column, ())
         if plain(header) not in map(plain, names)
     }
-    cells |= {each: f"if({name} = {literal(each)}, {table.text('score')}, null)" for each in names}
+    cells |= {
+        each: f"if({name} = {literal(each)}, {table.text('score')}, null)" for each in names if each not in thumbs
+    }
     cells |= {header: table.text(header) for header in ("conversation_id", "reviewer")}
     return table.select(
         cells | {"labelled_at": table.text("flagged_at"), PART_HEADER: f"concat({table.text('judged')}, ' ', {name})"}
     )
 
 
+def _by_origin(source: Source, table: TextTable, scores: ScoreColumns) -> TextTable:
+    if not scores.by_person or filters_origin(source, scores.origin):
+        return table
+    by_person = f"coalesce({scores.by_person}, false)"
+    if source.schema.role == "label":
+        return table.without(f"not {by_person}", "given by a machine")
+    # Where a judge and people share a score's name, the people are checking the judge.
+    judged = f"{scores.name} in (select {scores.name} from {table.relation} where not {by_person})"
+    by_reviewer = (
+        "true" if scores.by_customer == "false" else f"(not coalesce({scores.by_customer}, false) or {judged})"
+    )
+    return table.without(f"{by_person} and {by_reviewer}", "given by a person")
+
+
 def from_scores(context: Context, source: Source, table: TextTable, scores: ScoreColumns) -> ExportRows:
     options, is_flags = source.options, source.schema.name == "flags"
-    filters = [plain(name) for name in (*options.keep, *options.drop)]
-    if scores.by_person and not any(name.startswith(plain(scores.origin)) for name in filters):
-        by_person = f"coalesce({scores.by_person}, false)"
-        table = table.without(
-            by_person if is_flags else f"not {by_person}", f"given by a {'person' if is_flags else 'machine'}"
-        )
+    table, target = _by_origin(source, table, scores), scores.target
+    if surer := scores.surer_target:
+        target = f"if(lower({surer}) in (select key from {context.links}), {surer}, {target})"
     chosen = [cell for name in options.columns.get("conversation_id", ()) if (cell := table.find(name))]
-    target = chosen[0].text if chosen else scores.target
+    target = chosen[0].text if chosen else target
     table = table.without(is_nothing(scores.value), "with no value").without(
         is_nothing(target), "about no conversation"
     )
     by_number = [as_name(literal(name)) for name, cutoff in options.cutoffs.items() if not cutoff.equals]
     value = f"coalesce(if({as_name(scores.name)} in [{', '.join(by_number)}], {scores.number}, null), {scores.value})"
-    cells = {"conversation_id": target, "surface": _unquoted(scores.name), "score": value, "flagged_at": scores.time}
+    time = f"coalesce({scores.created}, {scores.time})" if is_flags else scores.time
+    cells = {"conversation_id": target, "surface": _unquoted(scores.name), "score": value, "flagged_at": time}
     table = table.select(
         cells if is_flags else cells | {"reviewer": _unquoted(scores.reviewer), "judged": scores.judged}
     )

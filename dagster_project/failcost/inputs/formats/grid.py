@@ -1,22 +1,23 @@
-"""Rows that Python has read: finds their header, and hands them to DuckDB in batches."""
+"""Rows of cells under a header, as a sheet, a CSV file and a query have them."""
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import date, time
 from itertools import chain, count, islice
 
+from failcost.inputs.cells.words import let, trimmed
+from failcost.inputs.formats.headers import HEADER_SEARCH_ROWS, find_header
 from failcost.inputs.formats.limits import MAX_COLUMNS
-from failcost.inputs.formats.table import Cell, TextTable, plain
+from failcost.inputs.formats.table import EMPTY, Cell, TextTable
 from failcost.inputs.source import Source
+from failcost.text.sql import literal
 from failcost.workspace.warehouse import Connection
 
-HEADER_SEARCH_ROWS = 100
 _BATCH_ROWS = 20_000
 _BATCH_BYTES = 2**25
 _SCRATCH = "intake_"
-_TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?", re.IGNORECASE)
-_RULE = re.compile(r"[-=_*:`\s]{3,}|\s*")
 _scratch_numbers = count()
 
 Row = tuple[int, Sequence[str]]
@@ -64,6 +65,11 @@ def _batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
         yield batch
 
 
+def grid_table(relation: str, headers: Sequence[str]) -> TextTable:
+    """`relation` has the columns c0, c1 and so on."""
+    return TextTable(relation, tuple(Cell(header, f"nullif(c{i}, '')") for i, header in enumerate(headers) if header))
+
+
 def load_rows(connection: Connection, headers: Sequence[str], rows: Iterable[Row]) -> TextTable:
     """Each row is its number and one text for each header."""
     import pyarrow as pa
@@ -77,55 +83,28 @@ def load_rows(connection: Connection, headers: Sequence[str], rows: Iterable[Row
         connection.register("intake_batch", pa.table([*columns, pa.array(numbers)], [*names, "source_row"]))
         connection.execute(f"insert into {table} from intake_batch")
         connection.unregister("intake_batch")
-    return TextTable(table, tuple(Cell(h, f"nullif({n}, '')") for h, n in zip(headers, names, strict=True)))
+    return grid_table(table, headers)
 
 
-def header_score(source: Source) -> Callable[[Sequence[str]], tuple[int, bool, int]]:
-    """Ranks rows as headers: by the input's columns that they name, then as not a comment, then by wordy cells."""
-    spellings = [
-        {plain(h) for h in (c.name, *c.aliases, *c.last_resorts, *source.options.columns.get(c.name, ()))}
-        for c in source.schema.columns
-    ]
-
-    def score(row: Sequence[str]) -> tuple[int, bool, int]:
-        cells = {plain(cell) for cell in row if 0 < len(cell) < 200}
-        named = sum(bool(cells & each) for each in spellings)
-        named = named if cells & spellings[0] or named > 1 else 0
-        is_text = bool(cells) and not row[0].startswith("#")
-        return named, is_text, 0 if named else sum(map(str.isalpha, cells))
-
-    return score
-
-
-def header_index(source: Source, top: Sequence[Sequence[str]]) -> int:
-    score = header_score(source)
-    return max(range(len(top)), key=lambda i: score(top[i]))
-
-
-def _is_layout(row: Sequence[str], headers: Sequence[str]) -> bool:
-    """A blank line, a rule, a comment, a total or the header again."""
-    first = next(filter(None, row), "").strip()
-    if first.startswith("#"):  # so may an id, a message or an error
-        is_alone = sum(map(bool, row)) == 1
-        return (is_alone or len(row) != len(headers)) if first.startswith("# ") else len(row) == 1 < len(headers)
-    if not first[:1].isalnum():
-        return all(map(_RULE.fullmatch, row))
-    if _TOTAL.fullmatch(first):
-        return sum(any(map(str.isalpha, cell)) for cell in row) == 1
-    return first in headers and [cell.strip() for cell in row] == headers
-
-
-def _body(source: Source, headers: Sequence[str], rows: Iterable[Row]) -> Iterator[Row]:
-    width = len(headers)
-    for number, row in rows:
-        if _is_layout(row, headers):
-            continue
-        if len(row) != width:
-            if extra := "".join(row[width:]).strip():
-                problem = f"there are more cells than headers, from {extra[:40]!r} on."
-                raise source.error(f"{problem} Put quotes around a cell that holds the separator.", row=number)
-            row = [*row, *[""] * width][:width]
-        yield number, row
+def is_layout_row(names: Sequence[str], headers: Sequence[str]) -> str:
+    """SQL for whether a row is blank, a rule, a comment, a total or the header again. A cell that it lacks is NULL."""
+    is_plainly_data = f"""
+        (c0 >= '0' and c0 < ':' or c0 >= 'a' and c0 < '{{' or c0 >= 'A' and c0 < '[')
+        and not starts_with(c0, {literal(headers[0] or " ")})
+        and (strlen(c0) > 14 or not regexp_matches(c0, '(?i)total|sum'))
+    """
+    cells = f"[{', '.join(names)}]"
+    has_all_cells = f"list_count({cells}) = {len(headers)}"
+    closer_look = rf"""case
+        when starts_with(filled[1], '# ') then len(filled) = 1 or not {has_all_cells}
+        when starts_with(filled[1], '#') then list_count({cells}) = 1 and {len(headers) > 1}
+        when regexp_full_match(filled[1], '(?i)(grand |sub)?totals?:?|sum:?')
+            then len(list_filter(filled, lambda cell: regexp_matches(cell, '\pL'))) = 1
+        else filled = [{", ".join(literal(header) for header in headers if header)}]
+            or len(list_filter(filled, lambda cell: not regexp_full_match(cell, '[-=_*:`\s]{{3,}}'))) = 0
+        end"""
+    filled = f"list_filter(list_transform({cells}, lambda cell: {trimmed('cell')}), lambda cell: cell != '')"
+    return f"case when {is_plainly_data} then false else {let(filled, 'filled', closer_look)} end"
 
 
 def check_width(source: Source, headers: Sequence[str]) -> None:
@@ -134,11 +113,12 @@ def check_width(source: Source, headers: Sequence[str]) -> None:
 
 
 def load_grid(connection: Connection, source: Source, rows: Iterator[Row]) -> TextTable:
+    """The rows are all of one width, and the header is among the first."""
     top = list(islice(rows, HEADER_SEARCH_ROWS))
     if not any(cell.strip() for _, row in top for cell in row):
-        return load_rows(connection, [], [])
-    index = header_index(source, [row for _, row in top])
+        return EMPTY
+    index = find_header(source, [row for _, row in top])
     number, headers = top[index][0], [cell.strip() for cell in top[index][1]]
     check_width(source, headers)
-    table = load_rows(connection, headers, _body(source, headers, chain(top[index + 1 :], rows)))
-    return TextTable(table.relation, tuple(cell for cell in table.cells if cell.header), header_row=number)
+    table = load_rows(connection, headers, chain(top[index + 1 :], rows))
+    return replace(table.without(is_layout_row([f"c{i}" for i in range(len(headers))], headers)), header_row=number)

@@ -5,8 +5,17 @@ from pathlib import PurePath
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".json", ".jsonl", ".ndjson", ".parquet")
 
+_NOT_DATA = re.compile(
+    r"(?i)(\.|~\$|_success|_metadata|_common_metadata|readme).*|thumbs\.db|desktop\.ini|__macosx|manifests"
+    r"|.*(\.(md|crc|tmp|part|partial|crdownload|bak|swp)|~|:zone\.identifier)"
+)
 # As browsers, Windows and macOS name a second copy.
 _COPY_MARK = re.compile(r"(?i)( ?\(\d{1,3}\)|( -)? copy( \d+)?)+(?=(\.\w+)*$)")
+
+
+def is_data(name: str) -> bool:
+    """False for hidden, temporary and lock files, READMEs and folders of manifests."""
+    return not _NOT_DATA.fullmatch(name)
 
 
 def is_gzipped(path: PurePath) -> bool:

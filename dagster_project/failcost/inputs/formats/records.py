@@ -1,22 +1,34 @@
-"""JSON and JSONL: a list of objects, one object a line, or a page that holds the list."""
+"""JSON and JSONL: a list of objects, one object a line, or a reply that holds the list."""
 
-import codecs
+import json
 import re
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
-from failcost.inputs.formats.grid import check_width, load_rows, scratch_table
+from failcost.inputs.formats.grid import check_width, scratch_table
+from failcost.inputs.formats.headers import column_named, columns_named, spellings
 from failcost.inputs.formats.limits import MAX_CELL_BYTES, MAX_DOCUMENT_BYTES, MAX_NESTING, MB
-from failcost.inputs.formats.names import is_gzipped
-from failcost.inputs.formats.table import Cell, TextTable, plain, pointer
-from failcost.inputs.formats.text import file_arguments, head, open_text
+from failcost.inputs.formats.pages import next_page
+from failcost.inputs.formats.parquet import exact_path
+from failcost.inputs.formats.table import EMPTY, FAULT, Cell, TextTable, plain, pointer
+from failcost.inputs.formats.text import UTF8, as_utf8, encoding_of, head
+from failcost.inputs.questions import Answer, ask
+from failcost.inputs.schemas import TRAFFIC
 from failcost.inputs.source import Source
-from failcost.text.sql import literal
+from failcost.inputs.turns import ROLE_KEYS
+from failcost.text.formatting import plural
 from failcost.workspace.warehouse import Connection
 
 _SAMPLE_ROWS = 20_000
-_LISTS = ("data", "tickets", "conversations", "results", "rows", "records", "items", "runs", "spans", "value")
+_USUAL_LISTS = (
+    "data", "tickets", "conversations", "results", "rows", "records", "items", "runs", "spans", "events", "value",
+)  # fmt: skip
+
+KeyPath = tuple[str, ...]
 
 
 def _check_nesting(source: Source, start: bytes) -> None:
@@ -37,98 +49,120 @@ def keys_of(connection: Connection, relation: str, value: str = "json") -> list[
     return [key for (key,) in connection.execute(keys).fetchall()]
 
 
-def objects_table(connection: Connection, source: Source, relation: str) -> TextTable:
-    """`relation` has the columns json and source_row. Keys that differ only in spelling are one column."""
-    keys, spellings = keys_of(connection, relation), defaultdict(list)
-    check_width(source, keys)
-    for position, key in enumerate(keys, 1):
-        spellings[plain(key)].append(position)
-    cells = (
-        Cell(keys[own[0] - 1], f"coalesce({', '.join(f'members[{i}]' for i in own)})") for own in spellings.values()
-    )
-    members = f"json_extract_string(json, [{', '.join(pointer([key]) for key in keys or [''])}])"  # one parse for all
-    return TextTable(f"(select *, {members} as members from {relation})", tuple(cells), decimal=".")
-
-
-def _is_lines(start: bytes) -> bool:
-    first, _, rest = start.strip().partition(b"\n")
-    return first.startswith(b"{") and first.rstrip().endswith(b"}") and rest.lstrip().startswith(b"{")
-
-
-def open_hastily(connection: Connection, source: Source, path: Path, numbered: bool) -> TextTable | None:
-    """One pass over a file of lines. Keys come from its start, and the input's own columns are looked for anyway."""
-    start = head(path)
-    if not _is_lines(start) or source.options.encoding not in (None, "utf-8") or source.options.format:
-        return None
-    _check_nesting(source, start)
-    arguments = f"{file_arguments(path)}, format = 'newline_delimited', maximum_object_size = {MAX_CELL_BYTES}"
-    # Where a column's mere presence changes the meaning of rows, all of them are searched for it.
-    is_plain = not any(column.name in ("flagged", "handed_off") for column in source.schema.columns)
-    keys = keys_of(connection, f"(from read_json_objects({arguments}) {f'limit {_SAMPLE_ROWS}' * is_plain})")
-    seen = set(map(plain, keys))
-    if len(seen) < len(keys) or "" in seen or _list_key(source, keys):
-        return None
-    keys += [c.name for c in source.schema.columns if plain(c.name) not in seen and is_plain and not c.required]
-    check_width(source, keys)
-    columns = ", ".join(f"{literal(key)}: 'varchar'" for key in keys)
-    names = ", ".join(f"c{i}" for i in range(len(keys)))
-    rows = f"read_json({arguments}, records = true, columns = {{{columns}}}) as records({names})"
-    number = "row_number() over ()" if numbered else "null::bigint"
-    cells = tuple(Cell(key, f"c{i}") for i, key in enumerate(keys))
-    return TextTable(f"(select *, {number} as source_row from {rows})", cells, decimal=".", hasty=True)
-
-
-def _list_key(source: Source, keys: list[str]) -> str | None:
-    """The key under which a page of an API holds its rows."""
-    first = source.schema.columns[0]
-    own = {first.name, *first.aliases, *source.options.columns.get(first.name, ()), "id"}
-    if set(map(plain, keys)) & set(map(plain, own)):
-        return None
-    return next((key for key in (source.schema.name, *_LISTS) if key in keys), None)
-
-
-def _decoded(connection: Connection, source: Source, path: Path, start: bytes) -> str:
-    """Values of a file that DuckDB cannot open, since it is not plain UTF-8."""
-    with open_text(path, source.options.encoding) as text:
-        is_lines = _is_lines(text.read(len(start)).encode())
-        text.seek(0)
-        pieces = text if is_lines else [text.read(MAX_DOCUMENT_BYTES)]
-        table = load_rows(connection, ["json"], ((n, [piece]) for n, piece in enumerate(pieces, 1) if piece.strip()))
-    for (row,) in connection.execute(f"select source_row from {table.relation} where not json_valid(c0)").fetchall():
-        raise source.error("this is not JSON. If the file is cut off, export it again.", row=row)
-    values = "if(json_type(c0) = 'ARRAY', json_extract(c0, '$[*]'), [c0::json])"
-    return f"select unnest({values}) as json from {table.relation}"
-
-
-def _is_utf8(source: Source, start: bytes) -> bool:
-    marked = start.startswith(codecs.BOM_UTF8) or b"\0" in start
-    return (
-        source.options.encoding in (None, "utf-8")
-        and not marked
-        and "\ufffd" not in start.decode(errors="replace")[:-1]
-    )
-
-
-def open_carefully(connection: Connection, source: Source, path: Path) -> TextTable:
-    start = head(path)
-    _check_nesting(source, start)
-    if not start.strip():
-        return load_rows(connection, [], [])
-    if _is_utf8(source, start):
-        is_array, size = start.lstrip().startswith(b"["), path.stat().st_size * (30 if is_gzipped(path) else 1)
-        layout = "array" if is_array else "newline_delimited" if _is_lines(start) else "unstructured"
-        most = max(MAX_CELL_BYTES, min(size + MB, MAX_DOCUMENT_BYTES) if layout == "unstructured" else 0)
-        values = f"from read_json_objects({file_arguments(path)}, format = '{layout}', maximum_object_size = {most})"
+def _objects_table(connection: Connection, source: Source, objects: str) -> TextTable:
+    """`objects` has the column json. Keys that differ only in spelling are one column."""
+    if source.schema in TRAFFIC and not source.options.format:
+        # A column that plain traffic never fills changes nothing, so a big log need not be searched for its keys.
+        keys = keys_of(connection, f"(from {objects} limit {_SAMPLE_ROWS})")
+        if keys and connection.execute(f"select 1 from {objects} limit 1 offset {_SAMPLE_ROWS}").fetchall():
+            optional = [column for column in source.schema.columns if not column.required]
+            keys += [column.name for column in optional if not spellings(source, column) & set(map(plain, keys))]
+        together = [key for key in keys if column_named(source, key)]
     else:
-        values = _decoded(connection, source, path, start)
-    table = objects_table(connection, source, f"(select json, row_number() over () as source_row from ({values}))")
-    if key := _list_key(source, table.headers):
-        listed = f"select unnest(json_extract(json, {literal(f'$.{key}[*]')})) as json from {table.relation}"
-        rows = scratch_table(connection, f"select json, row_number() over () as source_row from ({listed})")
-        holds_lists = f"select bool_and(json_type(json, {literal(f'$.{key}')}) = 'ARRAY') from {table.relation}"
-        if connection.execute(holds_lists).fetchall()[0][0]:
-            table = objects_table(connection, source, rows)
-    strays = f"select source_row from {table.relation} where json_type(json) not in ('OBJECT', 'NULL') limit 1"
-    for (row,) in connection.execute(strays).fetchall():
-        raise source.error("expected an object with a key for each column.", row=row)
-    return table
+        together = keys = keys_of(connection, objects)
+    check_width(source, keys)
+    # One parse gives the members that are likely to be needed. Any other is parsed for only if it is used.
+    texts = {key: member("json", key) for key in keys} | {key: f"members[{i}]" for i, key in enumerate(together, 1)}
+    alike = defaultdict(list)
+    for key in keys:
+        alike[plain(key)].append(key)
+    cells = tuple(Cell(own[0], f"coalesce({', '.join(texts[key] for key in own)})") for own in alike.values())
+    members = f"json_extract_string(json, [{', '.join(pointer([key]) for key in together or [''])}]) as members"
+    numbered = f"(select json, row_number() over () as source_row from {objects})"
+    is_stray = "not starts_with(json, '{') and json_type(json) not in ('OBJECT', 'NULL')"
+
+    def stray_row(located: Source) -> Any:
+        strays = connection.execute(f"select source_row from {numbered} where {is_stray} limit 1").fetchall()
+        return next((located.error("expected an object with a key for each column.", row=r) for (r,) in strays), None)
+
+    if not keys and (error := stray_row(source)):
+        raise error
+    relation = f"(select source_row, json, {members} from {numbered} where if({is_stray}, error('{FAULT}'), true))"
+    return TextTable(relation, cells, decimal=".", uneven_row=stray_row, has_free_keys=True)
+
+
+def _lists(structure: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, list[str]]]:
+    """Each list of objects in a value, with the objects' keys."""
+    if isinstance(structure, dict):
+        for key, inner in structure.items():
+            yield from _lists(inner, (*path, key))
+    elif isinstance(structure, list) and path and structure[:1] != ["VARCHAR"]:
+        yield path, list(structure[0]) if structure and isinstance(structure[0], dict) else []
+
+
+def _items(objects: str, path: KeyPath) -> str:
+    return f"(select unnest(json_extract(json_extract(json, {pointer(path)}), '$[*]')) as json from {objects})"
+
+
+def _rows_path(connection: Connection, source: Source, objects: str, first: Sequence[Any]) -> KeyPath | None:
+    """Where the rows lie, if the file's own objects are not the rows. `first` has the structure of the first few."""
+    lists, options, count = dict(_lists(first[0])), source.options, columns_named(source)
+    if options.rows:
+        if path := next((path for path in lists if ".".join(path) == options.rows), None):
+            return path
+        known = ", ".join(map(".".join, lists)) or "none"
+        raise source.error(f"`rows` names {options.rows!r}, but the file's lists are: {known}.")
+    keys = list(first[0]) if isinstance(first[0], dict) else []
+    ids = spellings(source, source.schema.columns[0]) - {"id"}
+    has_id = bool(set(map(plain, keys)) & {"id", "senderid", *ids})
+    # The messages of one conversation are no list of conversations.
+    chats = [path for path, own in lists.items() if {*ROLE_KEYS, "event"} & set(own) and not ids & set(map(plain, own))]
+    usual = [(key,) for key in (source.schema.name, *_USUAL_LISTS) if (key,) in lists and (key,) not in chats]
+    if usual and not has_id:
+        return usual[0]
+    fitting = [path for path, own in lists.items() if count(own) > count(keys) and path not in chats]
+    if not fitting or options.format or options.rows == "" or (has_id and len(first) > 1):
+        return None
+    if len(fitting) == 1:
+        return fitting[0]
+    sizes = {path: connection.execute(f"select count(*) from {_items(objects, path)}").fetchall() for path in fitting}
+    answers = [Answer(".".join(path), plural(n[0][0], "row"), rows=".".join(path)) for path, n in sizes.items()]
+    raise ask(source, f"several of its lists look like {source.schema.name}. Which holds the rows?", answers)
+
+
+def _refuse_first_pages(connection: Connection, source: Source, objects: str, path: KeyPath) -> None:
+    rest = f"json_merge_patch(json, json_object({pointer(path[:1])}[2:], null))"
+    last = f"select arg_max({rest}, n) from (select json, row_number() over () as n from {objects})"
+    reply = json.loads(connection.execute(last).fetchall()[0][0])
+    if source.options.complete or source.options.url or not (isinstance(reply, dict) and next_page(reply)):
+        return
+    raise source.error(
+        "it is one page of a longer reply, which goes on at its next cursor. Let failcost follow the pages, with "
+        "`url` or `server`. If you have saved every page as a file of this input, set complete = true."
+    )
+
+
+def _is_by_column(first: Sequence[Any]) -> bool:
+    """As pandas' to_json writes by default: an object for each column, with a key for each row."""
+    columns = list(first[0].values()) if len(first) == 1 and isinstance(first[0], dict) else []
+    return len(columns) > 1 and all(isinstance(c, dict) and c and list(c) == list(columns[0]) for c in columns)
+
+
+def open_records(connection: Connection, source: Source, path: Path, folder: Path) -> TextTable:
+    if (encoding := encoding_of(source, head(path))) not in UTF8:
+        path = as_utf8(path, encoding, folder)
+    start = head(path).removeprefix(b"\xef\xbb\xbf").strip()
+    _check_nesting(source, start)
+    # DuckDB sets aside room for the largest value, which in a file of many rows is one row.
+    has_many = re.match(rb"\[|\{.*\}\s*\n\s*\{", start) and not source.options.url
+    most = MAX_CELL_BYTES if has_many else max(MAX_CELL_BYTES, min(path.stat().st_size + MB, MAX_DOCUMENT_BYTES))
+    objects = f"""read_json_objects(
+        {exact_path(path)}, format = 'auto', maximum_object_size = {most}, compression = 'none',
+        hive_partitioning = false
+    )"""
+    structures = f"select json_structure(json) from (from {objects} limit 2)"
+    first = [json.loads(structure) for (structure,) in connection.execute(structures).fetchall()]
+    if not first:
+        return EMPTY
+    if _is_by_column(first):
+        columns = (
+            f"unnest(json_extract_string(json -> {pointer([key])}, '$.*')) as c{i}" for i, key in enumerate(first[0])
+        )
+        rows = f"select *, row_number() over () as source_row from (select {', '.join(columns)} from {objects})"
+        cells = tuple(Cell(key, f"c{i}") for i, key in enumerate(first[0]))
+        return replace(EMPTY, relation=scratch_table(connection, rows), cells=cells, decimal=".")
+    if rows_path := _rows_path(connection, source, objects, first):
+        _refuse_first_pages(connection, source, objects, rows_path)
+        items = scratch_table(connection, f"from {_items(objects, rows_path)}")
+        return replace(_objects_table(connection, source, items), is_reply=True)
+    return _objects_table(connection, source, objects)

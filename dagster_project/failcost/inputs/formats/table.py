@@ -2,11 +2,16 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
+from failcost.errors import InputError
+from failcost.inputs.cells.nested import as_json
+from failcost.inputs.source import Source
 from failcost.text.sql import literal
+
+FAULT = "failcost: a row is at fault"
 
 
 @lru_cache(maxsize=4096)
@@ -27,15 +32,17 @@ class Cell:
     text: str  # SQL
     typed: tuple[str, str] | None = None  # SQL and type, where the file has types
     nested: str | None = None  # SQL for the cell as JSON, where that is not its text
+    is_path: bool = False  # into another cell, so perhaps no row has it
 
     @property
     def json(self) -> str:
-        return self.nested or f"try_cast({self.text} as json)"
+        return self.nested or as_json(self.text)
 
     def at(self, *keys: str) -> str:
         """SQL for the text at a path inside the cell. Dotted keys may be nested or flat."""
-        pointers = dict.fromkeys([pointer(keys), pointer([".".join(keys)]), pointer([keys[0], ".".join(keys[1:])])])
-        return f"coalesce({', '.join(f'json_extract_string({self.json}, {each})' for each in pointers)})"
+        ways = [keys, [".".join(keys)], *[[keys[0], ".".join(keys[1:])]] * (len(keys) > 2)]
+        pointers = dict.fromkeys(map(pointer, ways))
+        return f"list_any_value(json_extract_string({self.json}, [{', '.join(pointers)}]))"
 
 
 NO_CELL = "cast(null as varchar)"
@@ -48,8 +55,11 @@ class TextTable:
     header_row: int | None = None
     sheet: str | None = None
     decimal: str | None = None  # where the format settles it
-    hasty: bool = False  # read by DuckDB alone, so a fault in it may be only a loose layout
     skipped: Mapping[str, str] = field(default_factory=dict)  # why -> SQL that counts those rows
+    has_free_keys: bool = False  # its headers are the keys of objects, which may be anything
+    is_reply: bool = False  # from an API, and known to be its last page
+    editor_row: Callable[[int], int] = int  # from source_row to the number that an editor shows
+    uneven_row: Callable[[Source], InputError | None] = lambda _: None  # finds the row at which `relation` raises
 
     @property
     def headers(self) -> list[str]:
@@ -67,7 +77,7 @@ class TextTable:
             parts = name.split(".")
             for cut in range(len(parts) - 1, 0, -1):
                 if holders := self.named(".".join(parts[:cut])):
-                    return Cell(name, holders[0].at(*parts[cut:]))
+                    return Cell(name, holders[0].at(*parts[cut:]), is_path=True)
         return None
 
     def text(self, *names: str) -> str:
@@ -80,8 +90,27 @@ class TextTable:
         relation = f"(from {self.relation} where not coalesce({condition}, false))"
         return replace(self, relation=relation, skipped={**self.skipped, **counted})
 
+    def noting(self, condition: str, why: str) -> "TextTable":
+        """For rows that stay, but will count for nothing."""
+        return replace(self, skipped=self.without(condition, why).skipped)
+
     def select(self, cells: Mapping[str, str], rest: str = "") -> "TextTable":
         """A table of these cells alone, by header."""
         columns = "".join(f", cast({sql} as varchar) as f{i}" for i, sql in enumerate(cells.values()))
         relation = f"(select source_row{columns} from {self.relation} {rest})"
         return replace(self, relation=relation, cells=tuple(Cell(header, f"f{i}") for i, header in enumerate(cells)))
+
+    def with_cells(self, cells: Mapping[str, str]) -> "TextTable":
+        """These cells, by header, take the place of any of the same name."""
+        others = [cell for cell in self.cells if cell not in self.named(*cells)]
+        return replace(self, cells=(*(Cell(header, text) for header, text in cells.items()), *others))
+
+    def unnested(self, items: str, name: str) -> "TextTable":
+        """A row for each item of a SQL list, which becomes the column `name`."""
+        return replace(self, relation=f"(select *, unnest({items}) as {name} from {self.relation})")
+
+    def any_row(self, condition: str = "true") -> str:
+        return f"(select count(*) > 0 from (from {self.relation} where {condition} limit 1))"
+
+
+EMPTY = TextTable("(select 0::bigint as source_row limit 0)", ())

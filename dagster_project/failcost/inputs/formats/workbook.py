@@ -8,13 +8,16 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from failcost.inputs.formats.grid import HEADER_SEARCH_ROWS, Row, cell_text, header_score, load_grid
+from failcost.inputs.formats.grid import Row, cell_text, load_grid
+from failcost.inputs.formats.headers import HEADER_SEARCH_ROWS, columns_named
 from failcost.inputs.formats.limits import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, MB
 from failcost.inputs.formats.table import TextTable, plain
 from failcost.inputs.formats.text import head
+from failcost.inputs.questions import Answer, ask
 from failcost.inputs.source import Source, toml
+from failcost.text.formatting import plural
 from failcost.workspace.warehouse import Connection
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*[^/>]>|<(?:\w+:)?c r="([A-Z]+)(\d+)">')
@@ -50,8 +53,9 @@ def _open(source: Source, path: Path) -> CalamineWorkbook:
     return CalamineWorkbook.from_filelike(copy)
 
 
-def _rows(sheet: CalamineSheet) -> Iterator[Row]:
+def _rows(book: CalamineWorkbook, name: str) -> Iterator[Row]:
     """A cell that is merged down several rows is on each of them."""
+    sheet = book.get_sheet_by_name(name, load_merged_cells=True)
     grid = sheet.to_python(skip_empty_area=False)
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
         for row in grid[top + 1 : bottom + 1]:
@@ -69,42 +73,27 @@ def _chosen(source: Source, book: CalamineWorkbook) -> list[str]:
         names = {sheet.name.strip().lower(): sheet.name for sheet in sheets}
         for name in wanted:
             if name.strip().lower() not in names:
-                raise source.error(
-                    f"it has no sheet {name!r}, only {toml(visible)}.", setting=f"sheet = {toml(visible[0])}"
-                )
+                raise source.error(f"it has no sheet {name!r}, only {toml(visible)}. Correct the `sheet` setting.")
         return [names[name.strip().lower()] for name in wanted]
     own = [name for name in visible if plain(name) == plain(source.schema.name)]
     if len(visible) == 1 or (own and not wanted):
         return own or visible
-    score = header_score(source)
-    scores = {
-        name: max(
-            (
-                score(row)[0]
-                for _, row in islice(_rows(book.get_sheet_by_name(name, load_merged_cells=True)), HEADER_SEARCH_ROWS)
-            ),
-            default=0,
-        )
-        for name in visible
-    }
+    count = columns_named(source)
+    tops = {name: islice(_rows(book, name), HEADER_SEARCH_ROWS) for name in visible}
+    scores = {name: max((count(row) for _, row in top), default=0) for name, top in tops.items()}
     fitting = [name for name in visible if scores[name] >= max(1, min(2, max(scores.values())))]
     if len(fitting) > 1 and not wanted:
-        problem = f"the sheets {toml(fitting)} all look like {source.schema.name}."
-        raise source.error(
-            f'{problem} Name those to read, or "*" for all that fit.', setting=f"sheet = {toml(fitting)}"
-        )
+        rows = {name: book.get_sheet_by_name(name, load_merged_cells=False).height - 1 for name in fitting}
+        answers = [Answer(f"Only {name}", plural(rows[name], "row"), sheet=name) for name in fitting]
+        every = Answer("All of them", plural(sum(rows.values()), "row"), sheet="*")
+        raise ask(source, f"several sheets look like {source.schema.name}. Which are to be read?", [every, *answers])
     return fitting or visible[:1]
 
 
 def open_workbook(connection: Connection, source: Source, path: Path) -> list[TextTable]:
     try:
         book = _open(source, path)
-        return [
-            replace(
-                load_grid(connection, source, _rows(book.get_sheet_by_name(name, load_merged_cells=True))), sheet=name
-            )
-            for name in _chosen(source, book)
-        ]
+        return [replace(load_grid(connection, source, _rows(book, name)), sheet=name) for name in _chosen(source, book)]
     except (zipfile.BadZipFile, CalamineError) as error:
         problem = f"it is cut off, locked with a password or not an xlsx workbook ({error}). Save it again as xlsx."
         raise source.error(problem) from None

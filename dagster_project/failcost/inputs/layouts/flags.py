@@ -5,19 +5,29 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from failcost.errors import InputError
-from failcost.inputs.cells.numbers import as_number
 from failcost.inputs.cells.words import FALSE, TRUE, as_boolean, as_name, is_nothing, one_of, word
 from failcost.inputs.context import Context
+from failcost.inputs.formats.headers import is_name
 from failcost.inputs.formats.table import Cell, TextTable, plain
-from failcost.inputs.layouts.columns import Field, Layout, RowRule, find_field, only, spare_cells, words_in
-from failcost.inputs.source import Source, toml, toml_key
-from failcost.settings.inputs import Cutoff
+from failcost.inputs.layouts.columns import Field, Layout, RowRule, find_field, only, spare_cells
+from failcost.inputs.layouts.cutoffs import cutoff_ambiguities, is_flag
+from failcost.inputs.layouts.values import (
+    Values,
+    are_marks,
+    are_ticks,
+    are_verdicts,
+    filled,
+    is_good_news,
+    is_notes,
+    names_good_news,
+    rows_of,
+    values_in,
+)
+from failcost.inputs.questions import Ambiguity, Answer, ask, ask_all
+from failcost.inputs.source import Source, toml
 from failcost.text.sql import literal
 
-_SAMPLE_ROWS = 20_000
-# True under these is no sign of failure.
-_GOOD_NEWS = ("pass", "passed", "ok", "good", "correct", "helpful", "resolved", "success", "thumbs_up", "safe")
-_COMPARISONS = {"above": ">", "at_least": ">=", "below": "<", "at_most": "<="}
+_JUDGING = re.compile(r"rating|stars|grade|csat|vote|thumb|feedback|sentiment|judge|result|verdict|label|outcome")
 _MONTHS = (
     "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sept?(ember)?|oct(ober)?|(nov|dec)(ember)?"
 )
@@ -26,67 +36,59 @@ _NOT_A_NAME = re.compile(rf"(?i)[\dtzqw]*\d[\dtz]*|inputs|flags?|copy|export|par
 
 def _name_from_file(source: Source) -> str:
     """`flags/judge/2026-06.csv` and `flags/judge-2026-06 (1).csv` are both `judge`."""
-    if source.options.is_remote:
+    if source.options.is_fetched:
         return source.options.name or "flagged"
-    path = PurePosixPath(source.name.split(", sheet ")[0])
+    path = PurePosixPath(source.name.split(", sheet ")[0].split("://")[-1])
     for part in (path.name.split(".")[0], *reversed(path.parent.parts)):
         if words := [w for w in re.findall(r"[^\W_]+", part) if not _NOT_A_NAME.fullmatch(w)]:
             return "_".join(words).lower()
     return "flagged"
 
 
-def _is_ticks(seen: set[str]) -> bool:
-    return bool(seen) and seen <= {*TRUE, *FALSE}
-
-
-def _is_scores(cell: Cell, seen: set[str]) -> bool:
-    fractions = all(re.fullmatch(r"[01]([.,]\d+)?", each) for each in seen) and bool(seen) and not _is_ticks(seen)
+def _are_scores(cell: Cell, values: Values) -> bool:
+    said = filled(values)
+    fractions = bool(said) and all(re.fullmatch(r"[01]([.,]\d+)?", each) for each in said) and not are_ticks(values)
     return fractions or plain(cell.header).endswith("score")
 
 
-def _long_form(table: TextTable, fields: dict[str, Field], surfaces: dict[Cell, str]) -> TextTable:
-    kept = {name: each.cell.text for name, each in fields.items() if each.cell}
-    names = ", ".join(literal(cell.header) for cell in surfaces)
-    return table.select(kept | {"surface": f"unnest([{names}])", "score": f"unnest([{', '.join(surfaces.values())}])"})
+def _could_judge(cell: Cell, values: Values) -> bool:
+    """Whether the column could say that some rows are no flags."""
+    is_rating = bool(_JUDGING.search(plain(cell.header))) and 1 < len(filled(values)) <= 12 and not is_notes(cell)
+    return is_rating or are_marks(cell, values) or are_verdicts(cell, values) or _are_scores(cell, values)
 
 
-def _passes(cutoff: Cutoff) -> str:
-    if cutoff.equals:
-        labels = [label.lower() for label in cutoff.equals]
-        labels += [*TRUE * ("true" in labels), *FALSE * ("false" in labels)]
-        return f"{word('score')} in ({', '.join(word(literal(label)) for label in labels)})"
-    (direction, limit), *_ = cutoff.model_dump(exclude_none=True).items()
-    return (
-        f"coalesce({as_number('score', None)}, {as_boolean('score')}::int) {_COMPARISONS[direction]} {limit!r}::double"
-    )
-
-
-def _scoring(source: Source, header: str) -> tuple[str, RowRule]:
+def _scoring(
+    context: Context, source: Source, table: TextTable, fields: dict[str, Field], is_wide: bool
+) -> tuple[str, RowRule]:
     """SQL for whether a row's score makes it a flag, and the rule that every score can be told."""
+    surface, score = fields["surface"], fields["score"].cell
+    # A cut-off that flags the passes and nothing else is a slip, and is asked about again.
+    cutoffs = {
+        name: each for name, each in source.options.cutoffs.items() if each.equals not in (("pass",), ("passed",))
+    }
+    assert score is not None
     by_cutoff = " ".join(
-        f"when surface = {as_name(literal(surface))} then not {is_nothing('score')} and {_passes(cutoff)}"
-        for surface, cutoff in source.options.cutoffs.items()
+        f"when surface = {as_name(literal(name))} then not {is_nothing('score')} and {is_flag(cutoff)}"
+        for name, cutoff in cutoffs.items()
     )
     # 1 and 0 could be a good and a bad score, so only words speak for themselves.
-    plain_words = f"case when {one_of(word('score'), ('true', 'yes', 'false', 'no'))} then {as_boolean('score')} end"
-    unless_good = f"when not {one_of('surface', _GOOD_NEWS)} then {plain_words}"
-    is_flag = f"case {by_cutoff} when {is_nothing('score')} then true {unless_good} end"
+    is_plain = f"{one_of(word('score'), ('true', 'yes', 'false', 'no'))} and not {names_good_news('surface')}"
+    marked = [as_name(literal(header)) for header in source.options.marks]
+    is_plain += f" or score in ('true', 'false') and list_contains([{', '.join(marked)}]::varchar[], surface)"
+    flagged = f"case {by_cutoff} when {is_nothing('score')} then true when {is_plain} then {as_boolean('score')} end"
 
     def error(row: int, shown: str) -> InputError:
-        surface, score = shown.split(":", 1)
-        if plain(surface) in map(plain, source.options.cutoffs):
-            return source.error(f"expected a number, but found {score[:60]!r}.", row=row, column=header)
-        example = "below = 0.5" if re.fullmatch(r"[-\d.,%]+", score) else f"equals = {toml([score[:60]])}"
-        example = "equals = false" if surface in _GOOD_NEWS and score.lower() in (*TRUE, *FALSE) else example
-        return source.error(
-            f"{surface} has scores such as {score[:60]!r}, and no cut-off says which are flags. "
-            "Give one of below, at_most, above, at_least and equals.",
-            row=row,
-            column=header,
-            setting=f"cutoffs.{toml_key(surface)} = {{ {example} }}",
-        )
+        name, said = shown.split(":", 1)
+        if plain(name) in map(plain, cutoffs):
+            return source.error(f"expected a number, but found {said[:60]!r}.", row=row, column=score.header)
+        named = (surface.parse or as_name)(surface.cell.text if surface.cell else "")
+        rows = f"(select {named} as surface, {score.text} as score, source_row from {table.relation})"
+        has_cutoff = f"list_contains([{', '.join(as_name(literal(name)) for name in cutoffs)}]::varchar[], surface)"
+        unsettled = f"select surface from {rows} where ({flagged}) is null and not {has_cutoff}"
+        scores = f"from {rows} where surface in ({unsettled})"
+        return ask_all(source, cutoff_ambiguities(context, scores, None if is_wide else score.header, is_wide))
 
-    return is_flag, RowRule(f"surface is not null and ({is_flag}) is null", "surface || ':' || score", error)
+    return flagged, RowRule(f"surface is not null and ({flagged}) is null", "surface || ':' || score", error)
 
 
 def _no_answer_as_name(source: Source, header: str) -> RowRule:
@@ -97,57 +99,109 @@ def _no_answer_as_name(source: Source, header: str) -> RowRule:
     return RowRule(one_of("surface", ("true", "false")), "surface", error)
 
 
-def flags_layout(context: Context, source: Source, table: TextTable) -> Layout:
-    schema, options = source.schema, source.options
-    fields = {column.name: find_field(source, table, column) for column in schema.columns}
+def _own_columns(source: Source, spare: dict[Cell, Values]) -> dict[Cell, str]:
+    """The columns that are each a surface, with SQL for their scores."""
+    options, scores = source.options, {}
+    marks = {plain(header): means for header, means in options.marks.items()}
+    for cell, values in spare.items():
+        means, tick = marks.get(plain(cell.header)), as_boolean(cell.text)
+        has_cutoff = plain(cell.header) in map(plain, options.cutoffs)
+        if means or are_ticks(values):
+            said = f"coalesce(({'not ' * (means == 'success')}{tick})::varchar, {cell.text})"
+            # Where false may be the flag, a blank is no score at all.
+            is_turned = means == "success" or has_cutoff or (is_good_news(cell.header) and not means)
+            scores[cell] = f"if({is_nothing(cell.text)}, {'null' if is_turned else literal('false')}, {said})"
+        elif has_cutoff or _could_judge(cell, values):
+            scores[cell] = cell.text
+    return {cell: score for cell, score in scores.items() if is_name(cell.header)}
+
+
+def _refuse_blank_columns(source: Source, table: TextTable, spare: dict[Cell, Values]) -> None:
+    """On a day with no flag, a column for each surface looks like a list on which every row is one."""
+    blank = [cell for cell, values in spare.items() if set(values) == {""} and not is_notes(cell)]
+    if blank and len(blank) == len(spare):
+        rows, headers = spare[blank[0]][""], [cell.header for cell in blank]
+        answers = [
+            Answer("Every row is a flag", f"{rows:,} of {rows:,} flagged", marks=dict.fromkeys(headers, "ignore")),
+            Answer("A mark would be a flag", f"0 of {rows:,} flagged", marks=dict.fromkeys(headers, "failure")),
+        ]
+        raise ask(source, f"{', '.join(map(repr, headers))} is blank on every row. Which rows are flags?", answers)
+
+
+def _judging_column(context: Context, source: Source, table: TextTable, spare: dict[Cell, Values]) -> dict[str, Field]:
+    """Where each row names its surface, a further column may say whether that surface fired."""
+    flagged, score = source.schema.column("flagged"), source.schema.column("score")
+    for header, means in source.options.marks.items():
+        if means != "ignore" and (cell := table.find(header)):
+            negation = "not " * (means == "success")
+            return {"flagged": Field(flagged, cell, lambda text: f"({negation}{as_boolean(text)})")}  # noqa: B023
+    if cell := only(context, source, table, score, [cell for cell in spare if _are_scores(cell, spare[cell])]):
+        return {"score": Field(score, cell)}
+    ambiguities = []
+    for cell, values in spare.items():
+        header, rows = cell.header, values.total()
+        if not _could_judge(cell, values) or rows_of(values, TRUE) == rows:
+            continue
+        answers = [Answer("It is a score, which needs a cut-off", "", columns={"score": header})]
+        if are_ticks(values):
+            answers = [
+                Answer(f"{said} is a flag", f"{rows_of(values, words):,} of {rows:,} flagged", marks={header: means})
+                for said, words, means in (("True", TRUE, "failure"), ("False", FALSE, "success"))
+            ]
+        answers.append(Answer("Every row is a flag", f"{rows:,} of {rows:,} flagged", marks={header: "ignore"}))
+        ambiguities.append(Ambiguity("this column could say which rows are flags. Does it?", answers, column=header))
+    if ambiguities:
+        raise ask_all(source, ambiguities)
+    return {}
+
+
+def _long_form(table: TextTable, fields: dict[str, Field], surfaces: dict[Cell, str]) -> TextTable:
+    kept = {name: each.cell.text for name, each in fields.items() if each.cell}
+    names = ", ".join(literal(cell.header) for cell in surfaces)
+    table = table.select(kept | {"surface": f"unnest([{names}])", "score": f"unnest([{', '.join(surfaces.values())}])"})
+    return table.without(is_nothing(table.text("score")))
+
+
+def _fields(context: Context, source: Source, table: TextTable) -> dict[str, Field]:
+    schema = source.schema
+    fields = {column.name: find_field(context, source, table, column) for column in schema.columns}
     if (cell := fields["flagged"].cell) and plain(cell.header) == "flag" and not fields["surface"].cell:
-        said = words_in(context, table, [cell], _SAMPLE_ROWS)[0]
+        said = set(filled(values_in(context, table, [cell])[cell]))
         if said and not said & {*TRUE, *FALSE}:  # it holds the flags' names
-            fields |= {
-                "surface": Field(schema.column("surface"), cell),
-                "flagged": Field(schema.column("flagged"), None),
-            }
-    spare = spare_cells(source, table, fields.values())
-    seen = dict(zip(spare, words_in(context, table, spare, _SAMPLE_ROWS), strict=True))
-    ticks = [cell for cell in spare if _is_ticks(seen[cell])]
-    with_cutoff = [cell for cell in spare if plain(cell.header) in map(plain, options.cutoffs)]
-    understood = {}
+            fields["surface"] = Field(schema.column("surface"), cell)
+            fields["flagged"] = Field(schema.column("flagged"), None)
+    return fields
 
-    is_wide = bool(ticks or with_cutoff) and not any(fields[name].cell for name in ("surface", "flagged", "score"))
-    if is_wide:
-        scores = {cell: cell.text for cell in spare if cell in with_cutoff or _is_scores(cell, seen[cell])}
-        as_words = {
-            c: f"if({is_nothing(c.text)}, 'false', coalesce({as_boolean(c.text)}::varchar, {c.text}))" for c in ticks
-        }
-        understood = {name: each.cell.header for name, each in fields.items() if each.cell}
-        understood["surface"] = "one for each of " + ", ".join(cell.header for cell in as_words | scores)
-        table = _long_form(table, fields, as_words | scores)
-        table = table.without(is_nothing(table.text("score")))
-        fields = {name: Field(each.column, table.find(name)) for name, each in fields.items()}
-    elif not fields["flagged"].cell and not fields["score"].cell:
-        scored = [cell for cell in spare if _is_scores(cell, seen[cell])]
-        fields["score"] = Field(schema.column("score"), only(source, table, schema.column("score"), scored))
-        for cell in (cell for cell in ticks if seen[cell] != {"1"} and not scored):
-            raise source.error(
-                "this column says true or false. Say which rows are flags, or list it in ignore_columns.",
-                column=cell.header,
-                setting=f'keep.{toml_key(cell.header)} = ["false", "no", "0"]'
-                if plain(cell.header) in map(plain, _GOOD_NEWS)
-                else f"columns.flagged = {toml(cell.header)}",
-            )
 
-    if not fields["surface"].cell:
-        name = options.surface or _name_from_file(source)
-        understood["surface"] = toml(name)
-        constant = as_name(literal(name))
-        fields["surface"] = Field(replace(schema.column("surface"), filled=False), None, lambda _: constant)
+def flags_layout(context: Context, source: Source, table: TextTable) -> Layout:
+    schema, options, fields = source.schema, source.options, _fields(context, source, table)
+    own_name, understood = options.surface or _name_from_file(source), {}
+    if not (fields["flagged"].cell or fields["score"].cell):
+        spare = values_in(context, table, spare_cells(source, table, fields.values()))
+        surfaces = _own_columns(source, spare)
+        is_one_score = plain(own_name) in set(map(plain, options.cutoffs)) - {plain(c.header) for c in surfaces}
+        if fields["surface"].cell or (is_one_score and not any(are_ticks(spare[cell]) for cell in surfaces)):
+            fields |= _judging_column(context, source, table, spare)
+        elif surfaces:
+            understood = {name: each.cell.header for name, each in fields.items() if each.cell}
+            understood["surface"] = "one for each of " + ", ".join(cell.header for cell in surfaces)
+            table = _long_form(table, fields, surfaces)
+            fields = {name: Field(each.column, table.find(name)) for name, each in fields.items()}
+        else:
+            _refuse_blank_columns(source, table, spare)
+    is_wide = bool(understood)
+
     conditions, rules = ["flagged"] if fields["flagged"].cell else ["true"], []
     if named := fields["surface"].cell:
         rules.append(_no_answer_as_name(source, named.header))
+    else:
+        understood["surface"] = toml(own_name)
+        constant = as_name(literal(own_name))
+        fields["surface"] = Field(replace(schema.column("surface"), filled=False), None, lambda _: constant)
     # A judge's own true or false stands in for a cut-off.
-    if (score := fields["score"].cell) and (options.cutoffs or not fields["flagged"].cell):
-        is_flag, rule = _scoring(source, score.header)
-        conditions.append(is_flag)
+    if fields["score"].cell and (options.cutoffs or not fields["flagged"].cell):
+        flagged, rule = _scoring(context, source, table, fields, is_wide)
+        conditions.append(flagged)
         rules.append(rule)
     fired = f"select * replace (coalesce({' and '.join(conditions)}, false) as flagged)"
     return Layout(table, list(fields.values()), lambda rows: f"{fired} from ({rows})", rules, understood)

@@ -4,23 +4,17 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from failcost.inputs.cells.verdicts import as_verdict
-from failcost.inputs.cells.words import FALSE, TRUE, as_name, as_names, is_empty, one_of, word
+from failcost.inputs.cells.verdicts import as_mark, as_verdict
+from failcost.inputs.cells.words import FALSE, TRUE, as_name, as_names, one_of, word
 from failcost.inputs.context import Context
 from failcost.inputs.declaration import Column
 from failcost.inputs.formats.table import Cell, TextTable, plain
-from failcost.inputs.layouts.columns import (
-    Field,
-    Layout,
-    configured,
-    find_field,
-    missing,
-    only,
-    spare_cells,
-    usable,
-    words_in,
-)
-from failcost.inputs.source import Source, toml
+from failcost.inputs.layouts import marks
+from failcost.inputs.layouts.columns import Field, Layout, configured, find_field, missing, spare_cells, usable
+from failcost.inputs.layouts.marks import TRUE_MEANS
+from failcost.inputs.layouts.values import is_good_news, values_in
+from failcost.inputs.questions import Answer, ask
+from failcost.inputs.source import Source
 from failcost.text.sql import literal
 
 # Rows that each judge one part of a conversation, such as one mode or one turn, and are rolled up later.
@@ -29,7 +23,6 @@ PART_HEADER = "failcost part"
 
 _MODE_LIST = re.compile(r"(failure)?modes?\d*")
 _VERDICT_LIKE = re.compile(r"(?!.*(note|reason|comment|expl|date|time|conf)).*verdict.*")
-_TRUE_MEANS = {"failed": "fail", "fail": "fail", "isfailure": "fail", "passed": "pass", "pass": "pass"}
 _NO_MODE = (
     "no_failure",
     "no_failures",
@@ -44,20 +37,33 @@ _NO_MODE = (
     "good",
 )
 _ONLY_FAIL = ("fail", "failed", "bad")
-_NOT_MODES = {"reviewed", "read", "done", "checked", "flagged", "escalated", "handedoff", "handoff", "turns"}
 _PRESENT = ("present", "applies", "observed")
 
 
-def _verdict_cells(source: Source, table: TextTable) -> list[Cell]:
+def _verdict_cells(context: Context, source: Source, table: TextTable) -> list[Cell]:
     """Several only where the settings list one for each reviewer."""
     column = source.schema.column("verdict")
-    if cells := configured(source, table, column):
+    if cells := configured(context, source, table, column):
         return cells
     alike = [cell for cell in table.cells if _VERDICT_LIKE.fullmatch(plain(cell.header))]
     cells = usable(source, dict.fromkeys([*table.named(column.name, *column.aliases), *alike]))
     cells = cells or usable(source, table.named(*column.last_resorts))
-    cell = only(source, table, column, cells, ", or list them all if each is one reviewer's")
-    return [cell] if cell else []
+    if len(cells) > 1:
+        headers = [cell.header for cell in cells]
+        problem = f"{' and '.join(map(repr, headers))} could each be verdict."
+        if len(set(headers)) < len(headers):
+            raise source.error(f"{problem} Rename one.", row=table.header_row)
+        each = Answer("Each is one reviewer's", "each has one vote", columns={"verdict": headers})
+        answers = [*marks.verdict_answers(values_in(context, table, cells)), each]
+        raise ask(source, f"{problem} Which is it?", answers, row=table.header_row)
+    return cells
+
+
+def names_labels(source: Source, table: TextTable) -> bool:
+    """Whether it has a column of verdicts or of modes."""
+    columns = [source.schema.column(name) for name in ("verdict", "modes")]
+    names = (source.options.columns.get(c.name) or (c.name, *c.aliases, *c.last_resorts) for c in columns)
+    return any(table.find(*each) for each in names)
 
 
 def _verdict_parser(source: Source, cell: Cell) -> Callable[[str], str]:
@@ -65,34 +71,32 @@ def _verdict_parser(source: Source, cell: Cell) -> Callable[[str], str]:
         return dict.fromkeys(TRUE, true_means) | dict.fromkeys(FALSE, "pass" if true_means == "fail" else "fail")
 
     own: dict[str, str] = {said.lower(): meaning for said, meaning in source.options.verdicts.items()}
-    by_header = either(_TRUE_MEANS[plain(cell.header)]) if plain(cell.header) in _TRUE_MEANS else {}
+    by_header = either(TRUE_MEANS[plain(cell.header)]) if plain(cell.header) in TRUE_MEANS else {}
     return partial(as_verdict, own_words=by_header | own)
+
+
+def _has_ticks(source: Source, verdict: Field) -> bool:
+    is_named_so = bool(verdict.cell and plain(verdict.cell.header) in TRUE_MEANS)
+    return is_named_so or any(said.lower() in TRUE for said in source.options.verdicts)
 
 
 def _mode_name(header: str) -> str:
     return re.sub(r"(?i)^(failure[ _])?mode\s*[:.]\s*", "", header)
 
 
-def _mode_columns(context: Context, source: Source, spare: list[Cell]) -> dict[Cell, str]:
+def _mode_columns(context: Context, source: Source, spare: list[Cell]) -> dict[Field, str]:
     """Each column that stands for one mode, and the mode's name."""
+    options, found = source.options, {}
     known = {plain(mode): mode for mode in context.known_modes}
-    listed = set(map(plain, source.options.mode_columns or ()))
-    return {
-        cell: known.get(plain(name), name)
-        for cell in spare
-        if plain(name := _mode_name(cell.header)) in known or plain(cell.header) in listed or name != cell.header
-    }
-
-
-def _unknown_ticks(context: Context, source: Source, table: TextTable, spare: list[Cell], passed: str) -> list[str]:
-    """Headers of further columns of ticks. One that is ticked on a pass is no mode."""
-    cells = [cell for cell in spare if plain(cell.header) not in _NOT_MODES]
-    on_passes = words_in(context, table.without(f"not coalesce({passed}, false)"), cells)
-    return [
-        cell.header
-        for cell, seen, on_pass in zip(cells, words_in(context, table, cells), on_passes, strict=True)
-        if seen <= {*TRUE, *FALSE} and seen & set(TRUE) and not on_pass & set(TRUE)
-    ]
+    meanings = {plain(header): "failure" for header in options.mode_columns or () if not is_good_news(header)}
+    meanings |= {plain(header): means for header, means in options.marks.items()}
+    for i, cell in enumerate(spare):
+        name, means = _mode_name(cell.header), meanings.get(plain(cell.header))
+        if means or plain(name) in known or name != cell.header:
+            name = f"not {name}" if means == "success" else name
+            parse = partial(as_mark, own_words=options.mark_words, is_good_news=means == "success")
+            found[Field(Column(f"tick_{i}", "boolean", ""), cell, parse)] = known.get(plain(name), name)
+    return found
 
 
 def _refuse_rounded_ids(context: Context, source: Source, table: TextTable, cell: Cell) -> None:
@@ -105,67 +109,50 @@ def _refuse_rounded_ids(context: Context, source: Source, table: TextTable, cell
         raise source.error(f"{problem} Format the column as text and paste the ids again.", row=row, column=cell.header)
 
 
-def _refuse_failures_alone(context: Context, source: Source, table: TextTable, ticks: list[Cell], passed: str) -> None:
-    """Where only failures are ticked, blanks may be passes. Left unread, they would make the failure rate 100%."""
-    blank = " and ".join(is_empty(cell.text) for cell in ticks)
-    zeros = " or ".join(one_of(word(cell.text), FALSE) for cell in ticks)
-    ticked = " or ".join(f"coalesce({one_of(word(cell.text), TRUE)}, false)" for cell in ticks)
-    no_pass = f"count(*) filter ({passed} or (({zeros}) and not ({ticked}))) = 0"
-    query = f"select count_if({blank}) > 0 and count_if({ticked}) > 0 and ({no_pass}) from {table.relation}"
-    if context.connection.execute(query).fetchall()[0][0]:
-        raise source.error(
-            "failures are ticked and no row is marked as a pass, so blank rows could be passes or unread. "
-            'Put 0 on each pass, or say which they are: "pass" or "unread".',
-            setting='blank_rows = "pass"',
-        )
+def _list_cells(context: Context, source: Source, table: TextTable) -> list[Cell]:
+    named = configured(context, source, table, source.schema.column("modes"))
+    return named or [cell for cell in usable(source, table.cells) if _MODE_LIST.fullmatch(plain(cell.header))]
 
 
 def labels_layout(context: Context, source: Source, table: TextTable) -> Layout:
-    schema, options = source.schema, source.options
-    fields = [find_field(source, table, schema.column(name)) for name in ("conversation_id", "reviewer", "labelled_at")]
-    part = table.find(PART_HEADER)
+    schema, options, part = source.schema, source.options, table.find(PART_HEADER)
+    fields = [
+        find_field(context, source, table, schema.column(n)) for n in ("conversation_id", "reviewer", "labelled_at")
+    ]
     verdicts = [
         Field(Column(f"verdict_{i}", "verdict", ""), cell, _verdict_parser(source, cell))
-        for i, cell in enumerate(_verdict_cells(source, table))
-    ]
-    list_cells = configured(source, table, schema.column("modes"))
-    list_cells = list_cells or [
-        cell for cell in usable(source, table.cells) if _MODE_LIST.fullmatch(plain(cell.header))
+        for i, cell in enumerate(_verdict_cells(context, source, table))
     ]
     lists = [
         Field(Column(f"modes_{i}", "names", ""), cell, partial(as_names, known=context.known_modes))
-        for i, cell in enumerate(list_cells)
+        for i, cell in enumerate(_list_cells(context, source, table))
     ]
     present = Field(Column("present", "boolean", ""), table.find(*_PRESENT) if lists else None)
     fields += [*verdicts, *lists, present, Field(PART, part)]
-
-    mode_cells = _mode_columns(context, source, spare_cells(source, table, fields))
-    ticks = [Field(Column(f"tick_{i}", "boolean", ""), cell) for i, cell in enumerate(mode_cells)]
+    ticks = _mode_columns(context, source, spare_cells(source, table, fields))
     fields += ticks
-    said = [each.parse(each.cell.text) for each in verdicts if each.parse and each.cell]
-    passed = " or ".join(f"{verdict} = 'pass'" for verdict in said) or "false"
-    if options.mode_columns is None and (ticks or not lists):
-        unknown = _unknown_ticks(context, source, table, spare_cells(source, table, fields), passed)
-        if unknown:
-            raise source.error(
-                f"{', '.join(map(repr, unknown))} may each be a failure mode, but the modes input has no such name. "
-                "List those that are, or give an empty list.",
-                row=table.header_row,
-                setting=f"mode_columns = {toml(unknown)}",
-            )
+    spare = spare_cells(source, table, fields)
+
+    if not verdicts and "verdict" not in options.columns:
+        marks.ask_for_verdict(context, source, table, spare, bool(lists or ticks or part))
+    marks.ask_about_words(context, source, table, [*verdicts, *ticks])
+    if ticks or options.mode_columns or not (lists and verdicts):
+        said = [f"{each.parse(each.cell.text)} = 'pass'" for each in verdicts if each.parse and each.cell]
+        marks.ask_about_marks(context, source, table, spare, f"coalesce({' or '.join(said) or 'false'}, false)")
     is_audit = schema.column("verdict").required
-    if not (ticks or (verdicts if is_audit else lists) or part or present.cell):
-        raise missing(source, table, schema.column("verdict" if is_audit else "modes"))
+    if not (ticks or lists or part or (is_audit and verdicts)):
+        raise missing(context, source, table, schema.column("verdict" if is_audit else "modes"))
     if fields[0].cell:
         _refuse_rounded_ids(context, source, table, fields[0].cell)
-    marks = [*mode_cells, *(e.cell for e in verdicts if e.cell and _TRUE_MEANS.get(plain(e.cell.header)) == "fail")]
-    if is_audit and marks and not options.blank_rows and not part:
-        _refuse_failures_alone(context, source, table, marks, f"coalesce({passed}, false)")
 
-    finish = partial(_labels, source, verdicts, lists, dict(zip(ticks, mode_cells.values(), strict=True)))
+    finish = partial(_labels, source, verdicts, lists, ticks)
     shown = {"verdict": verdicts, "modes": [*lists, *ticks]}
     understood = {name: ", ".join(e.cell.header for e in each if e.cell) for name, each in shown.items() if each}
-    return Layout(table, fields, finish, understood=understood)
+    # A verdict column that says "fail" could as well say "pass". A column of ticks has only blanks to say it with.
+    only_ticks = ticks or any(_has_ticks(source, each) for each in verdicts)
+    may_lack_passes = is_audit and not (options.blank_rows or part) and (only_ticks or not verdicts)
+    review = partial(marks.ask_about_blanks, context, source) if may_lack_passes else None
+    return Layout(table, fields, finish, understood=understood, review=review)
 
 
 def _labels(source: Source, verdicts: list[Field], lists: list[Field], ticks: dict[Field, str], rows: str) -> str:

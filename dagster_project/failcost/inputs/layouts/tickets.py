@@ -5,10 +5,13 @@ from dataclasses import replace
 
 from failcost.inputs.cells.words import as_text, is_nothing
 from failcost.inputs.context import Context
+from failcost.inputs.filters import refuse_no_rows
 from failcost.inputs.formats.table import Cell, TextTable
-from failcost.inputs.layouts.columns import Field, Layout, find_field, missing
-from failcost.inputs.source import Source, toml
+from failcost.inputs.layouts.columns import Field, Layout, find_field, missing, the_file_has
+from failcost.inputs.source import Source
 from failcost.text.sql import literal
+
+_NO_LINK = "no link"
 
 
 def user_key(user: str) -> str:
@@ -19,8 +22,7 @@ def user_key(user: str) -> str:
 def _link_cell(source: Source, table: TextTable, name: str, way: str) -> Cell:
     if cell := table.find(name):
         return cell
-    problem = f"the column is missing. The file has: {', '.join(table.headers)}."
-    raise source.error(problem, column=name, setting=f"link = {{ {way} = {toml('YOUR COLUMN')} }}")
+    raise source.error(f"link.{way} names this column, but it is missing. {the_file_has(table)}", column=name)
 
 
 def _by_user(context: Context, tickets: str, hours: float) -> str:
@@ -36,41 +38,54 @@ def _by_user(context: Context, tickets: str, hours: float) -> str:
     """
 
 
+def _linked(
+    context: Context, source: Source, table: TextTable, ticket: Field, key: Cell, what: str
+) -> tuple[TextTable, Cell]:
+    """The tickets that have a `key`. A numbered one with none stays, because it overrules a version that had one."""
+    has_none = is_nothing(key.text)
+    refuse_no_rows(context, source, table, table.without(has_none, f"with no {what}"))
+    table = table.noting(has_none, f"with no {what}")
+    table = table.without(f"{has_none} and {is_nothing(ticket.cell.text)}" if ticket.cell else has_none)
+    return table, Cell(key.header, f"if({has_none}, '{_NO_LINK}', {key.text})")
+
+
 def tickets_layout(context: Context, source: Source, table: TextTable) -> Layout:
     schema, link = source.schema, source.options.link
     id_column = schema.column("conversation_id")
-    created, counts, *versioning = (
-        find_field(source, table, schema.column(name))
+    created, counts, ticket, updated = (
+        find_field(context, source, table, schema.column(name))
         for name in ("created_at", "handed_off", "ticket_id", "updated_at")
     )
     understood = {}
     if link is None:
-        identity = find_field(source, table, id_column)
+        identity = find_field(context, source, table, id_column)
     elif link.user:
         cell = _link_cell(source, table, link.user, "user")
         if not created.cell:
-            raise missing(source, table, created.column)
-        table = table.without(is_nothing(cell.text), "with no user")
+            raise missing(context, source, table, created.column)
+        table, cell = _linked(context, source, table, ticket, cell, "user")
         identity, created = (
             Field(id_column, cell, as_text),
             replace(created, column=replace(created.column, filled=True)),
         )
         understood["conversation_id"] = f"the latest of the user in {cell.header}, within {link.hours:g} hours"
     elif link.tag:
-        tags = find_field(source, table, replace(schema.column("tags"), required=True)).cell
+        tags = find_field(context, source, table, replace(schema.column("tags"), required=True)).cell
         assert tags is not None
         pattern = literal(rf"""(?:^|[\s,;"'\[])(?i:{re.escape(link.tag)})([^\s,;"'\]]+)""")
         ids = f"regexp_extract_all({tags.text}, {pattern}, 1)"
-        table = table.without(f"coalesce(len({ids}), 0) = 0", f"with no {link.tag} tag")
-        table = replace(table, relation=f"(select *, unnest({ids}) as tagged_id from {table.relation})")
-        identity = Field(id_column, Cell(tags.header, "tagged_id"))
+        table = table.unnested(f"if(len({ids}) > 0, {ids}, [null])", "tagged_id")
+        table, cell = _linked(context, source, table, ticket, Cell(tags.header, "tagged_id"), f"{link.tag} tag")
+        identity = Field(id_column, cell)
         understood["conversation_id"] = f"what follows {link.tag} in {tags.header}"
     else:
         cell = _link_cell(source, table, link.field or "", "field")
-        table, identity = table.without(is_nothing(cell.text), f"with no {cell.header}"), Field(id_column, cell)
+        table, cell = _linked(context, source, table, ticket, cell, cell.header)
+        identity = Field(id_column, cell)
 
     def finish(rows: str) -> str:
-        rows = f"select * replace (coalesce(handed_off, {counts.cell is None}) as handed_off) from ({rows})"
+        handed_off = f"coalesce(handed_off, {counts.cell is None}) and conversation_id != '{_NO_LINK}'"
+        rows = f"select * replace ({handed_off} as handed_off) from ({rows})"
         return _by_user(context, rows, link.hours) if link and link.user else rows
 
-    return Layout(table, [identity, created, counts, *versioning], finish, understood=understood)
+    return Layout(table, [identity, created, counts, ticket, updated], finish, understood=understood)

@@ -1,0 +1,69 @@
+"""Which of a surface's scores are flags, and the question to ask where no setting says."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from failcost.inputs.cells.numbers import as_number
+from failcost.inputs.cells.words import FALSE, TRUE, as_boolean, is_nothing, matches, word
+from failcost.inputs.context import Context
+from failcost.inputs.formats.grid import scratch_table
+from failcost.inputs.layouts.values import LONGEST_VALUE, Values, are_ticks, is_good_news, opening, verdict_of
+from failcost.inputs.questions import Ambiguity, Answer
+from failcost.settings.inputs import Cutoff
+from failcost.text.formatting import some_of
+from failcost.text.sql import literal
+
+_COMPARISONS = {"above": ">", "at_least": ">=", "below": "<", "at_most": "<="}
+_MOST_SURFACES = 30
+_MOST_LABELS = 8
+
+
+def is_flag(cutoff: Cutoff) -> str:
+    """SQL over `score`, which is NULL where the cut-off needs a number and the score is none."""
+    if cutoff.equals:
+        labels = [label.lower() for label in cutoff.equals]
+        return matches("score", [*labels, *TRUE * ("true" in labels), *FALSE * ("false" in labels)])
+    (direction, limit), *_ = cutoff.model_dump(exclude_none=True).items()
+    return f"coalesce({as_number('score')}, {as_boolean('score')}::int) {_COMPARISONS[direction]} {limit!r}::double"
+
+
+def _readings(surface: str, values: Values, low: float | None, high: float | None) -> Iterator[tuple[str, Cutoff]]:
+    failures = [value for value in values if verdict_of(value) == "fail"]
+    if are_ticks(values):
+        ticks = [("True is a flag", Cutoff(equals=("true",))), ("False is a flag", Cutoff(equals=("false",)))]
+        yield from reversed(ticks) if is_good_news(surface) else ticks
+    elif low is not None and high is not None:
+        middle = 0.5 if low >= 0 and high <= 1 else float(f"{(low + high) / 2:.2g}")
+        yield f"Low scores are flags, such as those below {middle:g}", Cutoff(below=middle)
+        yield f"High scores are flags, such as those above {middle:g}", Cutoff(above=middle)
+    elif all(map(verdict_of, values)):
+        words = sorted({value if opening(value) == value else f"{opening(value)}*" for value in failures}) or ["fail"]
+        yield "A fail is a flag", Cutoff(equals=tuple(words))
+    else:
+        yield from ((f"{value!r} is a flag", Cutoff(equals=(value,))) for value in list(values)[:_MOST_LABELS])
+
+
+def cutoff_ambiguities(context: Context, scores: str, column: str | None, may_ignore: bool) -> list[Ambiguity]:
+    """`scores` is SQL for the surface, score and source_row of rows that no cut-off speaks for."""
+    counted = f"""
+        select surface, left({word("score")}, {LONGEST_VALUE}) as score, count(*) as rows, min(source_row) as first_row
+        from ({scores}) where not {is_nothing("score")} group by all
+    """
+    table, number, found = scratch_table(context.connection, counted), as_number("score"), []
+    summary = f"""
+        select surface, min(first_row), sum(rows), list((score, rows) order by rows desc, score)[:200],
+            if(count({number}) = count(*), min({number}), null), max({number})
+        from {table} group by surface order by 2, 1 limit {_MOST_SURFACES}
+    """
+    for surface, row, rows, commonest, low, high in context.rows(summary):
+        values, answers = Counter(dict(commonest)), []
+        for meaning, cutoff in _readings(surface, values, low, high):
+            own = f"surface = {literal(surface)} and {is_flag(cutoff)}"
+            flagged = context.value(f"select coalesce(sum(rows), 0) from {table} where {own}")
+            setting = cutoff.model_dump(mode="json", exclude_none=True)
+            answers.append(Answer(meaning, f"{flagged:,} of {rows:,} flagged", cutoffs={surface: setting}))
+        answers += [Answer("It is no surface", "it flags nothing", marks={surface: "ignore"})] * may_ignore
+        examples = some_of([repr(value[:30]) for value in list(values)[:4]])
+        question = f"{surface} has scores such as {examples}, and no cut-off says which are flags. Which are?"
+        found.append(Ambiguity(question, answers, row, column))
+    return found
