@@ -19,6 +19,18 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 	$(UV) --python .venv-spark/bin/python --editable '.[spark]' psutil
 	touch $@
 
+# Phoenix and moto's S3 server, and the vendors' clients, which need a newer OpenTelemetry than Phoenix allows.
+.venv-servers/.installed: $(VENV)/.installed
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-servers
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-servers/bin/python \
+		arize-phoenix==20.26.1 'opentelemetry-sdk<1.45' 'moto[server]==5.2.7'
+	touch $@
+
+.venv-clients/.installed: $(VENV)/.installed
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-clients
+	$(BIN)/uv pip install --quiet --python .venv-clients/bin/python langfuse==5.4.0 langsmith==0.18.5
+	touch $@
+
 demo: install
 	$(BIN)/failcost demo demo
 
@@ -31,7 +43,7 @@ lint: install
 test: lint
 	$(BIN)/pytest --numprocesses auto --dist loadscope
 
-test-services: .venv-spark/.installed
+test-services: .venv-spark/.installed .venv-servers/.installed .venv-clients/.installed
 	$(BIN)/pytest -m services
 
 bench: .venv-spark/.installed

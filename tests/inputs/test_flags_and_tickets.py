@@ -95,18 +95,16 @@ def test_a_surface_that_is_blank_at_first_or_throughout(new_intake):
 
 
 def test_a_tickets_newest_version_counts_whichever_file_has_it(intake):
-    def ticket(number, day, status="open", link=True):
+    def ticket(number, day, status="open"):
         return {
             "id": number,
             "updated_at": f"2026-06-0{day}",
             "status": status,
-            "external_id": (link and f"c{number}") or None,
+            "external_id": f"c{number}",
         }
 
     intake.configure('[inputs.handoffs]\nformat = "zendesk"\nlink.field = "external_id"')
-    intake.write(
-        "handoffs/new.jsonl", jsonl(ticket(1, 2, "deleted"), ticket(2, 2, "deleted", link=False), ticket(3, 2))
-    )
+    intake.write("handoffs/new.jsonl", jsonl(ticket(1, 2, "deleted"), ticket(2, 2, "deleted"), ticket(3, 2)))
     intake.write("handoffs/old.jsonl", jsonl(ticket(1, 1), ticket(2, 1), ticket(3, 1, "deleted"), ticket(4, 1)))
     intake.write(
         "conversations.csv", "conversation_id,started_at\n" + "".join(f"c{i},2026-06-01\n" for i in range(1, 5))

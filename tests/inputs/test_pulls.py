@@ -71,8 +71,8 @@ def test_a_pull_that_fails_midway_changes_nothing(intake, server):
 
 def test_new_settings_apply_to_what_was_pulled_before(intake, server):
     intake.load()
-    configure(intake, server, 'drop.name = "find"')
-    assert intake.load(missing_rows="withdraw").rows("messages", "count(*)") == [6]
+    configure(intake, server, f'drop."{server.answer.chat_column}" = "c2"')
+    assert intake.load(missing_rows="withdraw").rows("messages", "distinct conversation_id") == ["c1"]
 
 
 def test_transcripts_are_fetched_for_the_drawn_conversations_alone(intake, server):

@@ -28,7 +28,7 @@ GrpcServer.__aenter__ = stay_closed
 from phoenix.server.main import main
 main()
 """
-START = datetime(2026, 6, 1, tzinfo=UTC)
+START = datetime.now(UTC) - timedelta(days=40)  # Phoenix dates annotations by its own clock
 
 
 @pytest.fixture(scope="module")
@@ -81,7 +81,7 @@ def test_phoenix(intake, phoenix):
     annotate(phoenix, "trace", [f"{201:032x}"], "toxic", "CODE", score=0.9)
     annotate(phoenix, "session", ["Chat-300"], "thumbs", "HUMAN", score=0)
     annotate(phoenix, "span", roots[:20], "verdict", "HUMAN", label="pass")
-    pulled = f'format = "phoenix"\nserver = "{phoenix}"\nproject = "store"\nsince = 2026-06-01\n'
+    pulled = f'format = "phoenix"\nserver = "{phoenix}"\nproject = "store"\nsince = {START.date()}\n'
     cutoffs = "cutoffs = { helpful.below = 0.5, toxic.above = 0.5, thumbs.below = 0.5 }\n"
     intake.configure(f"[inputs.messages]\n{pulled}[inputs.flags]\n{pulled}{cutoffs}[inputs.audit]\n{pulled}")
 

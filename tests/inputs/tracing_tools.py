@@ -48,6 +48,7 @@ class Tool:
 
 class Langfuse(Tool):
     settings = 'format = "langfuse"'
+    chat_column = "sessionId"
 
     def is_signed_in(self, headers):
         pair = b"made-up-langfuse_public_key:made-up-langfuse_secret_key"
@@ -82,6 +83,7 @@ class Langfuse(Tool):
 
 class LangSmith(Tool):
     settings = 'format = "langsmith"\nproject = "store"'
+    chat_column = "metadata.thread_id"
 
     def is_signed_in(self, headers):
         return headers["X-API-Key"] == "made-up-langsmith_api_key"

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, filterfalse, islice
+from itertools import chain, islice
 from pathlib import Path
 
 from failcost.errors import InputError
@@ -53,7 +53,7 @@ def _lines(path: Path) -> _Lines:
         while block := file.read(2 * HEAD_BYTES) + file.readline(MAX_CELL_BYTES):
             if len(lines.sample) < HEAD_BYTES and not (lines.sample and block.isascii()):
                 cut = 0 if lines.sample else block.find(b"\n", 1024) + 1 or len(block)
-                lines.sample += block[:cut] + b"".join(filterfalse(bytes.isascii, block[cut:].splitlines(True)))
+                lines.sample += block[:cut] + b"".join(x for x in block[cut:].splitlines(True) if not x.isascii())
             codes = np.frombuffer(block, np.uint8)
             if b"\r" in block:
                 ends.add("crlf" if np.count_nonzero(codes == 13) == np.count_nonzero(codes == 10) else "cr")
@@ -171,7 +171,9 @@ def open_delimited(connection: Connection, source: Source, path: Path, folder: P
     )"""
 
     def rows_before_empty_lines() -> list[int]:
-        empty = [number for number, width in enumerate(_widths(path, separator), 1) if not width and number > index][:-1]
+        empty = [number for number, width in enumerate(_widths(path, separator), 1) if not width and number > index][
+            :-1
+        ]
         return [number - i - 1 for i, number in enumerate(empty)]
 
     def editor_row(row: int) -> int:

@@ -24,6 +24,7 @@ from failcost.text.formatting import plural
 from failcost.workspace.warehouse import Connection
 
 _SAMPLE_ROWS = 20_000
+_MOST_REPLY_KEYS = 10
 _USUAL_LISTS = (
     "data", "tickets", "conversations", "results", "rows", "records", "items", "runs", "spans", "events", "value",
 )  # fmt: skip
@@ -108,7 +109,8 @@ def _rows_path(connection: Connection, source: Source, objects: str, first: Sequ
     # The messages of one conversation are no list of conversations.
     chats = [path for path, own in lists.items() if {*ROLE_KEYS, "event"} & set(own) and not ids & set(map(plain, own))]
     usual = [(key,) for key in (source.schema.name, *_USUAL_LISTS) if (key,) in lists and (key,) not in chats]
-    if usual and not has_id:
+    # A reply has few keys beside its list, and a row with a list of its own has many.
+    if usual and not has_id and len(keys) <= _MOST_REPLY_KEYS and (usual[0] != ("events",) or len(keys) < 3):
         return usual[0]
     fitting = [path for path, own in lists.items() if count(own) > count(keys) and path not in chats]
     if not fitting or options.format or options.rows == "" or (has_id and len(first) > 1):

@@ -11,8 +11,6 @@ from failcost.inputs.layouts.columns import Field, Layout, find_field, missing, 
 from failcost.inputs.source import Source
 from failcost.text.sql import literal
 
-_NO_LINK = "no link"
-
 
 def user_key(user: str) -> str:
     """Users are often named by their email address, so only a hash is stored."""
@@ -38,15 +36,10 @@ def _by_user(context: Context, tickets: str, hours: float) -> str:
     """
 
 
-def _linked(
-    context: Context, source: Source, table: TextTable, ticket: Field, key: Cell, what: str
-) -> tuple[TextTable, Cell]:
-    """The tickets that have a `key`. A numbered one with none stays, because it overrules a version that had one."""
-    has_none = is_nothing(key.text)
-    refuse_no_rows(context, source, table, table.without(has_none, f"with no {what}"))
-    table = table.noting(has_none, f"with no {what}")
-    table = table.without(f"{has_none} and {is_nothing(ticket.cell.text)}" if ticket.cell else has_none)
-    return table, Cell(key.header, f"if({has_none}, '{_NO_LINK}', {key.text})")
+def _linked(context: Context, source: Source, table: TextTable, key: Cell, what: str) -> TextTable:
+    linked = table.without(is_nothing(key.text), f"with no {what}")
+    refuse_no_rows(context, source, table, linked)
+    return linked
 
 
 def tickets_layout(context: Context, source: Source, table: TextTable) -> Layout:
@@ -63,7 +56,7 @@ def tickets_layout(context: Context, source: Source, table: TextTable) -> Layout
         cell = _link_cell(source, table, link.user, "user")
         if not created.cell:
             raise missing(context, source, table, created.column)
-        table, cell = _linked(context, source, table, ticket, cell, "user")
+        table = _linked(context, source, table, cell, "user")
         identity, created = (
             Field(id_column, cell, as_text),
             replace(created, column=replace(created.column, filled=True)),
@@ -75,16 +68,17 @@ def tickets_layout(context: Context, source: Source, table: TextTable) -> Layout
         pattern = literal(rf"""(?:^|[\s,;"'\[])(?i:{re.escape(link.tag)})([^\s,;"'\]]+)""")
         ids = f"regexp_extract_all({tags.text}, {pattern}, 1)"
         table = table.unnested(f"if(len({ids}) > 0, {ids}, [null])", "tagged_id")
-        table, cell = _linked(context, source, table, ticket, Cell(tags.header, "tagged_id"), f"{link.tag} tag")
+        cell = Cell(tags.header, "tagged_id")
+        table = _linked(context, source, table, cell, f"{link.tag} tag")
         identity = Field(id_column, cell)
         understood["conversation_id"] = f"what follows {link.tag} in {tags.header}"
     else:
         cell = _link_cell(source, table, link.field or "", "field")
-        table, cell = _linked(context, source, table, ticket, cell, cell.header)
+        table = _linked(context, source, table, cell, cell.header)
         identity = Field(id_column, cell)
 
     def finish(rows: str) -> str:
-        handed_off = f"coalesce(handed_off, {counts.cell is None}) and conversation_id != '{_NO_LINK}'"
+        handed_off = f"coalesce(handed_off, {counts.cell is None})"
         rows = f"select * replace ({handed_off} as handed_off) from ({rows})"
         return _by_user(context, rows, link.hours) if link and link.user else rows
 

@@ -65,7 +65,7 @@ def opening(value: str) -> str:
 def verdict_of(value: str) -> str | None:
     said = opening(value)
     said = said if said in (*PASS, *FAIL) else re.sub(r"^\W+", "", said)
-    return "pass" if said in PASS else "fail" if said in FAIL else "unread" if said in UNREAD else None
+    return "pass" if said in PASS else "fail" if said in FAIL else "unread" if said and said in UNREAD else None
 
 
 def _are_most(values: Values, words: Iterable[str]) -> bool:
