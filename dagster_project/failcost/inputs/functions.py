@@ -21,10 +21,13 @@ _FUNCTIONS: dict[str, tuple[Callable[..., Any], int, str]] = {
 }
 
 
-def register_functions(connection: Connection) -> None:
+def register_functions(connection: Connection) -> bool:
+    """Returns whether they were missing."""
     try:
         connection.execute("describe select failcost_amount('', '')")
     except duckdb.CatalogException:
         for name, (function, texts, returned) in _FUNCTIONS.items():
             parameters: list[Any] = ["varchar"] * texts
             connection.create_function(name, function, parameters, connection.sqltype(returned), null_handling=SPECIAL)
+        return True
+    return False

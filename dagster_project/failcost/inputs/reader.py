@@ -172,6 +172,11 @@ def _attempt(context: Context, source: Source, open_tables: Opener, use: Callabl
     try:
         tables = open_tables(source)
         return _use(context, source, tables, use)
+    except duckdb.CatalogException:
+        # Registering them imports NumPy, which most logs can do without.
+        if not register_functions(context.connection):
+            raise
+        return _attempt(context, source, open_tables, use)
     except _FILE_ERRORS as error:
         fault = unreadable(source, error)
     except duckdb.Error as error:
@@ -207,7 +212,6 @@ def _with_follow_ups(context: Context, source: Source, open_tables: Opener, firs
 
 def read(context: Context, source: Source, use: Callable[[Reading], T]) -> T:
     """Call `use`, which must run the reading's SQL to its end. It is called again if a first reading fails."""
-    register_functions(context.connection)
     source = replace(
         source, is_alone=source.is_alone and not (source.options.server and source.name in context.landed_until)
     )

@@ -73,7 +73,8 @@ def as_time(cell: str, zone: str, order: str | None) -> str:
     # The first branches are the spellings of big logs, cheapest test first.
     return f"""case
         when {cell} is null then null
-        when ends_with({cell}, 'Z') and {cell} like '____-__-__T__:%' then {clock}
+        when ends_with({cell}, 'Z') and starts_with({cell}, '20') and contains({cell}, '-') and contains({cell}, 'T')
+            then {clock}
         when {cell} like '____-__-_____:__:__' then {to_utc(clock, zone)}
         when regexp_full_match({cell}, '{iso}[+-]\\d\\d(:\\d\\d)?')
             then make_timestamp(epoch_us(try_cast({cell} as timestamptz)))

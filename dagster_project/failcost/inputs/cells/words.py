@@ -65,11 +65,11 @@ def as_id(cell: str) -> str:
     unwrapped = rf"""regexp_replace({trimmed(cell)}, '^=?"(.*)"$|^''([=+@-].*)$|^(\d{{1,15}})\.0$', '\1\2\3')"""
     no_id = f"(?i)|null|nan|none|n/a|<na>|undefined|#[a-z/]+[!?]|#n/a|{ROUNDED_ID}|{NOT_AN_ID}"
     unusable = f"regexp_full_match(bare_id, {literal(no_id)})"
+    odd = [f"contains({cell}, {each})" for each in ("'.'", "'+'", "' '", "chr(10)")]
+    odd += [f"ends_with({cell}, {each})" for each in ("'\"'", "chr(9)", "chr(13)", "chr(0)")]
     plain = (
-        f"strlen({cell}) between 5 and 200 and {cell} >= '0' and {cell} < '{{' and not starts_with({cell}, '[') "
-        f"and {cell}[-1] between '0' and 'z' and {cell} != 'undefined' "
-        f"and not (contains({cell}, '.') or contains({cell}, '+') or contains({cell}, ' ') "
-        f"or contains({cell}, chr(10)))"
+        f"strlen({cell}) between 5 and 200 and strlen({cell}) = length({cell}) and {cell} >= '0' and {cell} < '{{' "
+        f"and not (starts_with({cell}, '[') or {cell} = 'undefined' or {' or '.join(odd)})"
     )
     return f"case when {plain} then {cell} else {let(unwrapped, 'bare_id', f'if({unusable}, null, bare_id)')} end"
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from failcost.errors import InputError
 from failcost.inputs.formats.grid import check_width, grid_table, is_layout_row
@@ -24,7 +25,7 @@ from failcost.text.sql import literal
 from failcost.workspace.warehouse import Connection
 
 _SEPARATORS = ",;\t|"
-_SPARE_CELLS = 4  # for stray separators at the end of a row
+_SPARE_CELLS = 2  # for stray separators at the end of a row
 _USE_QUOTES = "Put quotes around a cell that holds the separator."
 # DuckDB gives these faults one type, so only its words tell them apart.
 _DUCKDB_FAULTS = {
@@ -45,22 +46,25 @@ class _Lines:
     last: bytes = b""  # if it has no line end
 
 
-def _lines(path: Path) -> _Lines:
+def _places(block: bytes, character: str) -> Any:
     import numpy as np
 
+    return np.flatnonzero(np.frombuffer(block, np.uint8) == ord(character))
+
+
+def _lines(path: Path) -> _Lines:
     lines, ends = _Lines(), set()
     with path.open("rb") as file:
         while block := file.read(2 * HEAD_BYTES) + file.readline(MAX_CELL_BYTES):
             if len(lines.sample) < HEAD_BYTES and not (lines.sample and block.isascii()):
                 cut = 0 if lines.sample else block.find(b"\n", 1024) + 1 or len(block)
                 lines.sample += block[:cut] + b"".join(x for x in block[cut:].splitlines(True) if not x.isascii())
-            codes = np.frombuffer(block, np.uint8)
             if b"\r" in block:
-                ends.add("crlf" if np.count_nonzero(codes == 13) == np.count_nonzero(codes == 10) else "cr")
+                ends.add("crlf" if len(_places(block, "\r")) == len(_places(block, "\n")) else "cr")
             elif b"\n" in block:
                 ends.add("lf")
             if b'"' in block and not lines.has_multiline_cells:
-                quotes_before = np.searchsorted(np.flatnonzero(codes == 34), np.flatnonzero(codes == 10))
+                quotes_before = _places(block, '"').searchsorted(_places(block, "\n"))
                 lines.has_multiline_cells = bool((quotes_before % 2).any())
             lines.last = block[block.rfind(b"\n") + 1 :]
     lines.has_mixed_ends = "cr" in ends or len(ends) > 1

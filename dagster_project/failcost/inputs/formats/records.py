@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from failcost.inputs.formats.grid import check_width, scratch_table
-from failcost.inputs.formats.headers import column_named, columns_named, spellings
+from failcost.inputs.formats.headers import columns_named, spellings
 from failcost.inputs.formats.limits import MAX_CELL_BYTES, MAX_DOCUMENT_BYTES, MAX_NESTING, MB
 from failcost.inputs.formats.pages import next_page
 from failcost.inputs.formats.parquet import exact_path
@@ -21,6 +21,7 @@ from failcost.inputs.schemas import TRAFFIC
 from failcost.inputs.source import Source
 from failcost.inputs.turns import ROLE_KEYS
 from failcost.text.formatting import plural
+from failcost.text.sql import literal
 from failcost.workspace.warehouse import Connection
 
 _SAMPLE_ROWS = 20_000
@@ -50,25 +51,21 @@ def keys_of(connection: Connection, relation: str, value: str = "json") -> list[
     return [key for (key,) in connection.execute(keys).fetchall()]
 
 
-def _objects_table(connection: Connection, source: Source, objects: str) -> TextTable:
-    """`objects` has the column json. Keys that differ only in spelling are one column."""
-    if source.schema in TRAFFIC and not source.options.format:
+def _objects_table(connection: Connection, source: Source, objects: str, file: str | None = None) -> TextTable:
+    """`objects` has the column json, and is all of `file` if that is given. A key's spellings are one column."""
+    is_plain_traffic = source.schema in TRAFFIC and not source.options.format
+    if is_plain_traffic:
         # A column that plain traffic never fills changes nothing, so a big log need not be searched for its keys.
         keys = keys_of(connection, f"(from {objects} limit {_SAMPLE_ROWS})")
         if keys and connection.execute(f"select 1 from {objects} limit 1 offset {_SAMPLE_ROWS}").fetchall():
             optional = [column for column in source.schema.columns if not column.required]
             keys += [column.name for column in optional if not spellings(source, column) & set(map(plain, keys))]
-        together = [key for key in keys if column_named(source, key)]
     else:
-        together = keys = keys_of(connection, objects)
+        keys = keys_of(connection, objects)
     check_width(source, keys)
-    # One parse gives the members that are likely to be needed. Any other is parsed for only if it is used.
-    texts = {key: member("json", key) for key in keys} | {key: f"members[{i}]" for i, key in enumerate(together, 1)}
     alike = defaultdict(list)
-    for key in keys:
-        alike[plain(key)].append(key)
-    cells = tuple(Cell(own[0], f"coalesce({', '.join(texts[key] for key in own)})") for own in alike.values())
-    members = f"json_extract_string(json, [{', '.join(pointer([key]) for key in together or [''])}]) as members"
+    for place, key in enumerate(keys):
+        alike[plain(key)].append(place)
     numbered = f"(select json, row_number() over () as source_row from {objects})"
     is_stray = "not starts_with(json, '{') and json_type(json) not in ('OBJECT', 'NULL')"
 
@@ -78,7 +75,16 @@ def _objects_table(connection: Connection, source: Source, objects: str) -> Text
 
     if not keys and (error := stray_row(source)):
         raise error
-    relation = f"(select source_row, json, {members} from {numbered} where if({is_stray}, error('{FAULT}'), true))"
+    if file and is_plain_traffic and "" not in alike and 0 < len(alike) == len(keys):
+        # DuckDB takes out the members as it parses, which spares a big log a second parse. It cannot where keys clash.
+        columns, names = ", ".join(f"{literal(key)}: 'varchar'" for key in keys), [f"c{i}" for i in range(len(keys))]
+        rows = f"read_json({file}, records = true, columns = {{{columns}}}) as records({', '.join(names)})"
+        relation = f"(select *, row_number() over () as source_row from {rows})"
+    else:
+        members = f"json_extract_string(json, [{', '.join(pointer([key]) for key in keys or [''])}]) as members"
+        relation = f"(select source_row, json, {members} from {numbered} where if({is_stray}, error('{FAULT}'), true))"
+        names = [f"members[{i + 1}]" for i in range(len(keys))]
+    cells = tuple(Cell(keys[own[0]], f"coalesce({', '.join(names[i] for i in own)})") for own in alike.values())
     return TextTable(relation, cells, decimal=".", uneven_row=stray_row, has_free_keys=True)
 
 
@@ -148,10 +154,9 @@ def open_records(connection: Connection, source: Source, path: Path, folder: Pat
     # DuckDB sets aside room for the largest value, which in a file of many rows is one row.
     has_many = re.match(rb"\[|\{.*\}\s*\n\s*\{", start) and not source.options.url
     most = MAX_CELL_BYTES if has_many else max(MAX_CELL_BYTES, min(path.stat().st_size + MB, MAX_DOCUMENT_BYTES))
-    objects = f"""read_json_objects(
-        {exact_path(path)}, format = 'auto', maximum_object_size = {most}, compression = 'none',
-        hive_partitioning = false
-    )"""
+    file = f"{exact_path(path)}, format = 'auto', maximum_object_size = {most}"
+    file += ", compression = 'none', hive_partitioning = false"
+    objects = f"read_json_objects({file})"
     structures = f"select json_structure(json) from (from {objects} limit 2)"
     first = [json.loads(structure) for (structure,) in connection.execute(structures).fetchall()]
     if not first:
@@ -167,4 +172,4 @@ def open_records(connection: Connection, source: Source, path: Path, folder: Pat
         _refuse_first_pages(connection, source, objects, rows_path)
         items = scratch_table(connection, f"from {_items(objects, rows_path)}")
         return replace(_objects_table(connection, source, items), is_reply=True)
-    return _objects_table(connection, source, objects)
+    return _objects_table(connection, source, objects, file)
