@@ -164,6 +164,19 @@ def test_a_sheet_of_ones_own_takes_the_logs_and_flags_that_it_was_drawn_from_and
     assert "81.8% of the pool" in space.row("alerts", code="intent_unread").message
 
 
+def test_one_more_month_is_joined_alone_and_gives_the_same_figures(space):
+    months = Months()
+    for month in MONTHS[:6]:
+        months.typical(month)
+    held_back = months.rows["coding"][400:]
+    del months.rows["coding"][400:]
+    months.write(space).run().write("coding/last.csv", pd.DataFrame(held_back))
+    assert space.run().query("from mode_rates where mode = 'x'").occurrences.tolist() == approx([60] * 6)
+    space.write("modes.csv", "mode,parent\nx,typo\n")
+    with pytest.raises(InputError, match="row 2, column parent"):
+        space.run()
+
+
 def test_a_sampled_log_is_scaled_up(space):
     Months().typical("2025-01").write(space).configure("inputs.conversations.sample_rate = 0.1")
     summary = space.run().row("monthly_summary")

@@ -167,6 +167,12 @@ MODES = InputSchema(
     ),
     (
         one_row_per("modes", "mode"),
+        row_rule(
+            "modes",
+            "parent",
+            "parent = mode or parent not in (select unnest(list_append(aliases, mode)) from raw.modes)",
+            "the parent must be another mode of this input. Keep its row, with a tracked_until.",
+        ),
         Constraint(
             "aliases",
             """

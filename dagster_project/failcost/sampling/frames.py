@@ -205,6 +205,17 @@ class FrameJoin:
             drop table placed; drop table traffic_now
         """)
 
+    def _facts(self) -> str:
+        """The quicker of two views that hold the stale months' conversations. A day each side allows for time zones."""
+        ((is_small_part,),) = self.connection.execute("""
+            set variable facts_from = (select min(month) - interval 1 day from stale_months);
+            set variable facts_to = (select max(month) + interval 32 day from stale_months);
+            select sum(conversations) > 4 * sum(conversations)
+                filter (started_on between getvariable('facts_from') and getvariable('facts_to'))
+            from int_traffic_cells
+        """).fetchall()
+        return "int_period_facts" if is_small_part else "int_conversation_facts"
+
     def _sweep(self) -> None:
         """Frames of sheets that the last publication does not name were left by a run that failed, or are outdated."""
         named = {frame for (frame,) in self.connection.execute("select frame from sheet_frames").fetchall()}
@@ -229,7 +240,7 @@ class FrameJoin:
                 create or replace temp table traffic_now as
                 select month, {ID_HASH} as id_hash, day(started_on) as day, intent, surfaces,
                     handoff_file is not null as handed_off
-                from int_conversation_facts where month in (select month from states where {_STALE})
+                from {self._facts()} where month in (select month from states where {_STALE})
             """)
             self._fix_new_frames()
             self._count()

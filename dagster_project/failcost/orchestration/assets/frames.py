@@ -4,7 +4,7 @@ from failcost.orchestration.stamps import digest
 from failcost.orchestration.steps import Asset, Results, Step, StepRun
 from failcost.sampling.frames import SHEET_FRAMES, FrameJoin
 
-_PARENTS = ["reads", "int_traffic_cells", "int_conversation_facts", "raw/draws"]
+_PARENTS = ["reads", "int_traffic_cells", "int_conversation_facts", "int_period_facts", "raw/draws"]
 TABLES = {
     "frame_cells": "The traffic of each month that has reads, counted by the frames that hold it.",
     "frame_strata": "The frames and strata behind each signature of frame_cells.",

@@ -2,6 +2,10 @@ models:
   - name: int_conversation_facts
     description: One row per conversation, with its month, first intent, surfaces and handoff. Draws choose from it.
     config: {tags: [traffic]}
+  - name: int_period_facts
+    description: >
+      The same, for the conversations that were logged between the DuckDB variables facts_from and facts_to.
+      Frames are joined to it, so that a new month does not group the whole history again.
   - name: int_traffic_cells
     description: >
       All traffic, counted. One row per day, intent, set of surfaces and handoff file.
