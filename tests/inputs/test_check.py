@@ -94,3 +94,12 @@ def test_it_fails_where_a_run_would(intake):
     intake.write("audit.csv", "conversation_id,verdict\n1,pass\n")
     status, said, _ = check(intake)
     assert (status, "The sheet has '1', and the logs have 'c1'" in said) == (1, True)
+
+
+def test_it_counts_each_surfaces_flags_and_the_users_turns(intake):
+    turns = enumerate(["user", "bot", "human"])
+    rows = "".join(f"c1,2026-06-01 10:0{i},{role},my parcel\n" for i, role in turns)
+    intake.write("messages.csv", f"conversation_id,sent_at,role,text\n{rows}")
+    intake.write("flags.csv", "conversation_id,angry,slow\nc1,1,0\n")
+    _, said, _ = check(intake)
+    assert ("turns 2 by users flagged retry (1)" in said, "flagged angry (1), slow (0)" in said) == (True, True)

@@ -66,6 +66,9 @@ def _print_finding(finding: Finding) -> None:
     _line("unused", some_of(list(dict.fromkeys(header for entry in present for header in entry.unused))))
     months = [f"{month} ({count:,})" for month, count in finding.months.items()]
     _line("months", ", ".join(months if len(months) <= 14 else [months[0], f"{len(months) - 13} more", *months[-12:]]))
+    if finding.user_turns is not None:
+        _line("turns", f"{finding.user_turns:,} by users")
+    _line("flagged", some_of([f"{surface} ({count:,})" for surface, count in finding.surfaces.items()], 30))
     if finding.reads:
         _line("labels", "{:,} read, {:,} with a fail, {:,} unread".format(*finding.reads))
         _line("modes", some_of(finding.modes))

@@ -15,6 +15,9 @@ from failcost.inputs.refusals import cell_error
 from failcost.inputs.source import Source
 from failcost.workspace.warehouse import Connection
 
+_LABELS = ("intent", "surface", "reviewer")  # free text that is stored
+_LONGEST_LABEL = 64
+
 
 def _typed(layout: Layout, conventions: Conventions) -> str:
     """SQL with each field's value, and its cell as NAME_text."""
@@ -42,10 +45,22 @@ def _is_blank_row(layout: Layout) -> str:
     return " and ".join(is_empty(_text(each)) for each in layout.fields if each.cell) or "true"
 
 
+def _no_sentence(source: Source, field: Field, header: str) -> RowRule:
+    text, name = _text(field), field.column.name
+    problem = (
+        f"expected a short name, but found a long sentence, which would be stored as the {name}. "
+        f"Shorten it, name another column with columns.{name}, or list this one in ignore_columns."
+    )
+    is_sentence = rf"if(strlen({text}) > {_LONGEST_LABEL}, regexp_matches({text}, '(\S+\s+){{7}}\S'), false)"
+    return RowRule(is_sentence, "''", lambda row, _: source.error(problem, row=row, column=header))
+
+
 def _rules(context: Context, source: Source, layout: Layout, conventions: Conventions) -> list[RowRule]:
     rules = []
     for each in layout.fields:
         column = each.column
+        if each.cell and column.name in _LABELS and source.schema.role != "table":
+            rules.append(_no_sentence(source, each, each.cell.header))
         if not each.cell or (column.kind in ("text", "category", "names") and not column.filled):
             continue
         blank = (

@@ -87,7 +87,7 @@ def _sheet(context: Context, source: Source, table: TextTable) -> _Sheet:
 
 def _unused(source: Source, layout: Layout) -> list[str]:
     """These are stored, and a key of JSON or a long header may be what somebody said."""
-    headers = [cell.header for cell in spare_cells(source, layout.table, layout.fields)]
+    headers = [cell.header for cell in spare_cells(source, layout.table, layout.fields)] + list(layout.unused)
     names = [
         h for h in headers if is_name(h) and (re.fullmatch(r"[\w.@$-]+", h, re.ASCII) or not layout.table.has_free_keys)
     ]

@@ -3,12 +3,13 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from failcost.alerts.suite_files import own_suites
 from failcost.errors import FailcostError, InputError
 from failcost.history.catalog import Catalog
+from failcost.history.landing import Landing
 from failcost.history.missing_rows import TRAFFIC_TIMES
 from failcost.history.opening import open_catalog
 from failcost.history.records import InputHistory
@@ -17,7 +18,9 @@ from failcost.history.store import LandedFiles
 from failcost.history.updating import Instructions, Update
 from failcost.inputs.cells.times import to_local
 from failcost.inputs.declaration import InputSchema
-from failcost.inputs.schemas import TRAFFIC
+from failcost.inputs.files import sources_of
+from failcost.inputs.reader import Reading, read
+from failcost.inputs.schemas import MESSAGES, TRAFFIC
 from failcost.orchestration.intake import load_draws, unmatched_labels
 from failcost.orchestration.model_views import create_model_view
 from failcost.orchestration.registry import INPUTS
@@ -41,6 +44,8 @@ class Finding:
     unmatched_example: str | None = None
     reads: tuple[int, int, int] | None = None  # conversations that are read, failed and unread
     modes: list[str] = field(default_factory=list)
+    surfaces: dict[str, int] = field(default_factory=dict)  # the conversations that each flags
+    user_turns: int | None = None  # in the files that are present
 
 
 @dataclass
@@ -73,10 +78,28 @@ def _count(connection: Connection, finding: Finding) -> None:
     if finding.schema not in TRAFFIC and finding.ids:
         finding.matched = sum(row[1] for row in counts if row[0])
         finding.unmatched_example = next((row[4] for row in counts if not row[0]), None)
+    if name in ("flags", "messages"):
+        fired = "flagged" if name == "flags" else "true"
+        each = f"select surface, count(distinct conversation_id) filter ({fired}) from raw.{name}"
+        finding.surfaces = dict(
+            connection.execute(f"{each} where surface is not null group by 1 order by 1").fetchall()
+        )
     if is_label:
         finding.reads = read, failed, finding.ids - read
         modes = f"select distinct unnest(modes) from {rows} order by 1"
         finding.modes = [mode for (mode,) in connection.execute(modes).fetchall()]
+
+
+def _user_turns(files: LandedFiles, catalog: Catalog) -> int | None:
+    """Roles are not stored, so the files are read again. A remote source is not fetched twice."""
+    if any(each.is_remote for each in files.workspace.settings.input(MESSAGES.name).all_sources):
+        return None
+    context = Landing(files, catalog, MESSAGES).context
+
+    def count(reading: Reading) -> int:
+        return int(context.value(f"select count(*) from ({reading.rows}) where role = 'user'"))
+
+    return sum(read(context, replace(each, is_alone=False), count) for each in sources_of(files.workspace, MESSAGES))
 
 
 def would_become(workspace: Workspace, instructions: Instructions) -> Catalog:
@@ -114,6 +137,8 @@ def dry_run(workspace: Workspace) -> DryRun:
             finding.remarks = remarks(finding.schema, catalog)
             if finding.schema.role != "table" and finding.history.in_force:
                 _count(connection, finding)
+                if finding.schema is MESSAGES and not finding.faults:
+                    finding.user_turns = _user_turns(files, catalog)
         return result
 
 

@@ -99,7 +99,7 @@ class SourceSettings(Section):
     mark_words: dict[str, bool] = {}
     mode_columns: tuple[str, ...] | None = None
     verdicts: dict[str, Literal["pass", "fail", "unread"]] = {}
-    blank_rows: Literal["unread", "pass"] | None = None
+    blank_rows: Literal["unread", "pass", "fail"] | None = None
 
     surface: str | None = None
     cutoffs: dict[str, Cutoff] = {}

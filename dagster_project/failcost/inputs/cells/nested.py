@@ -2,11 +2,14 @@
 
 import ast
 import json
+import re
 from functools import lru_cache
 
 from failcost.text.sql import literal
 
 PYTHON_STARTS = ("{'", "[{'", "['")
+# NumPy prints an array of objects with no commas between them. Strings are matched only to be passed over.
+_GAP = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")|(?<=\})\s+(?=\{)""")
 
 
 class _Literals(ast.NodeTransformer):
@@ -22,8 +25,9 @@ class _Literals(ast.NodeTransformer):
 @lru_cache(maxsize=256)
 def python_as_json(text: str | None) -> str | None:
     """Nothing in the text is run."""
+    text = _GAP.sub(lambda found: found[1] or ",", text or "")
     try:
-        return json.dumps(ast.literal_eval(_Literals().visit(ast.parse(text or "", mode="eval"))), default=str)
+        return json.dumps(ast.literal_eval(_Literals().visit(ast.parse(text, mode="eval"))), default=str)
     except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
         return None
 

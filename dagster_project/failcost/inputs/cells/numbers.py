@@ -13,7 +13,7 @@ _SHARED_SYMBOLS = {"$": ("CAD", "AUD", "NZD", "SGD", "HKD", "MXN"), "¥": ("CNY"
 _DECIMAL_MARKS = {"en_US": ".", "en_IN": ".", "de_DE": ","}  # a locale for each way of grouping digits
 
 
-def _own_marks(currency: str) -> list[str]:
+def own_marks(currency: str) -> list[str]:
     code = SYMBOLS.get(currency, currency.upper())
     return [code, *(s for s, own in SYMBOLS.items() if code == own or code in _SHARED_SYMBOLS.get(s, ()))]
 
@@ -21,12 +21,12 @@ def _own_marks(currency: str) -> list[str]:
 def other_currency(cell: str, currency: str) -> str | None:
     """The code of a currency in the cell that is not the workspace's."""
     marks = re.findall(rf"[{''.join(SYMBOLS)}]|(?<![#A-Z])[A-Z]{{3}}(?![A-Z])", cell)
-    return next((SYMBOLS.get(mark, mark) for mark in marks if mark not in _own_marks(currency)), None)
+    return next((SYMBOLS.get(mark, mark) for mark in marks if mark not in own_marks(currency)), None)
 
 
 def digits(cell: str, currency: str | None = None) -> str:
     """The cell less its spaces, and the workspace's currency if it is money."""
-    marks = ["".join(rf"\x{{{ord(c):x}}}" for c in mark) for mark in (_own_marks(currency) if currency else ())]
+    marks = ["".join(rf"\x{{{ord(c):x}}}" for c in mark) for mark in (own_marks(currency) if currency else ())]
     noise = "|".join([r"""[\s\p{Z}"''\x{2019}]""", *marks])
     return rf"replace(regexp_replace({narrow(cell)}, '(?i){noise}', '', 'g'), chr(8722), '-')"
 

@@ -85,16 +85,17 @@ def as_category(cell: str) -> str:
     return f"""case when not {is_nothing(cell)} then trim({joined}, '"_.') end"""
 
 
-def _split(text: str, separators: str) -> str:
-    return rf"regexp_extract_all({text}, '(?:\([^()]*\)|\[[^\[\]]*\]|[^{separators}])+')"
+def _split(text: str, separators: str, also_whole: str = "") -> str:
+    return rf"regexp_extract_all({text}, '(?:{also_whole}\([^()]*\)|\[[^\[\]]*\]|[^{separators}])+')"
 
 
 def as_names(cell: str, known: Iterable[str] = ()) -> str:
-    """The cell may be a list. Commas separate names too, except inside brackets or a known name."""
+    """The cell may be a list. Commas separate names too, except inside brackets, quotes or a known name."""
     listed = f"coalesce(json_extract_string(try_cast({cell} as json), '$[*]'), try_cast({cell} as varchar[]), [{cell}])"
     items = f"if(starts_with(ltrim({cell}), '['), {listed}, [{cell}])"
     by_semicolon = "flatten(list_transform({}, lambda item: {}))".format(items, _split("item", r";|\n\x{FF1B}"))
-    by_comma = f"if({one_of(as_name('part'), known)}, [part], {_split('part', ',')})"
+    pieces = _split("part", ",", '"[^"]*"|')
+    by_comma = f"if({one_of(as_name('part'), known)}, [part], {pieces})"
     parts = f"flatten(list_transform({by_semicolon}, lambda part: {by_comma}))"
     each = f"case when not {is_nothing('piece')} then {as_name('piece')} end"
     return f"if({cell} is null, null, list_sort(list_distinct(list_transform({parts}, lambda piece: {each}))))"

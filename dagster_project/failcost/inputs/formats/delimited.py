@@ -121,11 +121,26 @@ def _is_uneven(source: Source, headers: Sequence[str], names: Sequence[str]) -> 
     return f"{spare[0]} is not null" + f" or {last} is null" * (source.schema.role == "log")
 
 
+def _has_spilt(source: Source, headers: Sequence[str], names: Sequence[str]) -> str:
+    """SQL. In a row that leaves out its last cell, the words after `hello,` fill that cell, space and all."""
+    columns = [column_named(source, header) for header in headers]
+    after_text = (
+        f"starts_with({name}, ' ') and trim({name}) != ''"
+        for name, before, column in zip(names[1:], columns, columns[1:], strict=False)
+        if before and before.name == "text" and column and column.landed and column.kind != "time"
+    )
+    return " or ".join(after_text) or "false"
+
+
 def _uneven_row(connection: Connection, source: Source, headers: Sequence[str], query: str) -> InputError | None:
     for row, cells in connection.execute(query).fetchall():
         if cells < len(headers):
             problem = "there are fewer cells than headers. Give every row all its separators, even for blank cells."
             return source.error(problem, row=row, column=headers[cells])
+        if cells == len(headers):
+            return source.error(
+                f"the cell after the text starts with a space, as a part of it would. {_USE_QUOTES}", row=row
+            )
         return source.error(f"there are more cells than headers. {_USE_QUOTES}", row=row, column=headers[-1])
     return None
 
@@ -190,6 +205,8 @@ def open_delimited(connection: Connection, source: Source, path: Path, folder: P
         later = f"len(list_filter({gaps}, lambda gap: gap < source_row))"
         numbered = f"(select * replace (source_row + {later} as source_row) from {numbered})"
     is_layout, is_uneven = is_layout_row(names, headers), _is_uneven(source, headers, names)
+    if f"{separator} " not in start.split("\n", index + 1)[index]:
+        is_uneven = f"({is_uneven} or {_has_spilt(source, headers, names)})"
     is_read = f"case when {is_layout} then false when {is_uneven} then error('{FAULT}') else true end"
     uneven = f"select source_row, list_count([{', '.join(names)}]) from {numbered}"
     uneven += f" where if({is_layout}, false, {is_uneven}) limit 1"

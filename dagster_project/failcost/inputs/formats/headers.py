@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from failcost.inputs.declaration import Column
-from failcost.inputs.formats.table import plain
+from failcost.inputs.formats.table import TextTable, plain
 from failcost.inputs.source import Source
 
 HEADER_SEARCH_ROWS = 100
@@ -36,6 +36,11 @@ def columns_named(source: Source) -> Callable[[Sequence[str]], int]:
 
 def is_name(header: str) -> bool:
     return len(header) <= _MAX_NAME_LENGTH and "\n" not in header
+
+
+def is_shown(table: TextTable, header: str) -> bool:
+    """A key of JSON may be what somebody said."""
+    return is_name(header) and not (table.has_free_keys and len(header.split()) > 3)
 
 
 def _ranks(source: Source, top: Sequence[Sequence[str]]) -> list[tuple[int, bool, bool, int]]:

@@ -12,7 +12,7 @@ from typing import Any
 from failcost.inputs.formats.grid import check_width, scratch_table
 from failcost.inputs.formats.headers import columns_named, spellings
 from failcost.inputs.formats.limits import MAX_CELL_BYTES, MAX_DOCUMENT_BYTES, MAX_NESTING, MB
-from failcost.inputs.formats.pages import next_page
+from failcost.inputs.formats.pages import next_page, stated_rows
 from failcost.inputs.formats.parquet import exact_path
 from failcost.inputs.formats.table import EMPTY, FAULT, Cell, TextTable, plain, pointer
 from failcost.inputs.formats.text import UTF8, as_utf8, encoding_of, head
@@ -132,10 +132,17 @@ def _refuse_first_pages(connection: Connection, source: Source, objects: str, pa
     rest = f"json_merge_patch(json, json_object({pointer(path[:1])}[2:], null))"
     last = f"select arg_max({rest}, n) from (select json, row_number() over () as n from {objects})"
     reply = json.loads(connection.execute(last).fetchall()[0][0])
-    if source.options.complete or source.options.url or not (isinstance(reply, dict) and next_page(reply)):
+    if source.options.complete or source.options.is_fetched or not isinstance(reply, dict):
         return
+    sign = "goes on at its next cursor"
+    if not next_page(reply):
+        total = stated_rows(reply) if source.schema.role != "table" else 0  # the total of a table may be money
+        rows = total and connection.execute(f"select count(*) from {_items(objects, path)}").fetchall()[0][0]
+        if rows >= total:
+            return
+        sign = f"has {total:,} rows to this file's {rows:,}"
     raise source.error(
-        "it is one page of a longer reply, which goes on at its next cursor. Let failcost follow the pages, with "
+        f"it is one page of a longer reply, which {sign}. Let failcost follow the pages, with "
         "`url` or `server`. If you have saved every page as a file of this input, set complete = true."
     )
 

@@ -10,7 +10,7 @@ from failcost.inputs.cells.times import as_time
 from failcost.inputs.cells.words import as_id, as_text
 from failcost.inputs.context import Context
 from failcost.inputs.declaration import Column
-from failcost.inputs.formats.headers import is_name
+from failcost.inputs.formats.headers import is_shown
 from failcost.inputs.formats.table import Cell, TextTable, plain
 from failcost.inputs.kinds import YEARS
 from failcost.inputs.questions import Answer
@@ -38,7 +38,7 @@ def with_nested(context: Context, table: TextTable, cells: Sequence[Cell]) -> li
     held = ((cell.header, json.loads(text)) for row in rows for cell, text in zip(cells, row[1:], strict=True) if text)
     paths = dict.fromkeys(path for header, value in held for path in _paths(value, header))
     found = [*cells, *filter(None, map(table.find, paths))]
-    return [cell for cell in found if is_name(cell.header)][:_MOST_SEARCHED]
+    return [cell for cell in found if is_shown(table, cell.header)][:_MOST_SEARCHED]
 
 
 def _time(cell: str) -> str:

@@ -8,9 +8,10 @@ from failcost.errors import InputError
 from failcost.inputs.cells.words import as_id, as_text
 from failcost.inputs.context import Context
 from failcost.inputs.declaration import Column
-from failcost.inputs.formats.headers import column_named, is_name
+from failcost.inputs.formats.headers import column_named, is_shown
 from failcost.inputs.formats.table import Cell, TextTable, plain
 from failcost.inputs.layouts.candidates import answer_with, candidates
+from failcost.inputs.layouts.units import refuse_other_units
 from failcost.inputs.questions import Answer, ask
 from failcost.inputs.source import Source
 from failcost.text.formatting import some_of
@@ -41,10 +42,11 @@ class Layout:
     rules: Sequence[RowRule] = ()
     understood: dict[str, str] = field(default_factory=dict)  # beyond what the fields show
     review: Callable[[str], None] | None = None  # is given SQL for the finished rows, and may refuse them
+    unused: Sequence[str] = ()  # headers that `table` no longer has
 
 
 def the_file_has(table: TextTable) -> str:
-    names = [header if is_name(header) else "a long text" for header in table.headers]
+    names = [header if is_shown(table, header) else "a long text" for header in table.headers]
     return f"The file has: {some_of(names, 40) or 'no header'}."
 
 
@@ -149,4 +151,6 @@ def plain_layout(context: Context, source: Source, table: TextTable) -> Layout:
     needed = source.schema.needs_one_of
     if needed and not any(each.cell for each in fields if each.column.name in needed):
         raise missing(context, source, table, source.schema.column(needed[0]), " or ".join(needed))
+    if amounts := [each.cell for each in fields if each.cell and each.column.kind == "amount"]:
+        refuse_other_units(context, source, table, amounts, spare_cells(source, table, fields))
     return Layout(table, fields)

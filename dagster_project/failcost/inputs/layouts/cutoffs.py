@@ -1,10 +1,10 @@
 """Which of a surface's scores are flags, and the question to ask where no setting says."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from failcost.inputs.cells.numbers import as_number
-from failcost.inputs.cells.words import FALSE, TRUE, as_boolean, is_nothing, matches, word
+from failcost.inputs.cells.words import FALSE, TRUE, as_boolean, as_name, is_nothing, matches, word
 from failcost.inputs.context import Context
 from failcost.inputs.formats.grid import scratch_table
 from failcost.inputs.layouts.values import LONGEST_VALUE, Values, are_ticks, is_good_news, opening, verdict_of
@@ -25,6 +25,30 @@ def is_flag(cutoff: Cutoff) -> str:
         return matches("score", [*labels, *TRUE * ("true" in labels), *FALSE * ("false" in labels)])
     (direction, limit), *_ = cutoff.model_dump(exclude_none=True).items()
     return f"coalesce({as_number('score')}, {as_boolean('score')}::int) {_COMPARISONS[direction]} {limit!r}::double"
+
+
+def _is_misspelt(context: Context, surface: str, cutoff: Cutoff, scores: str) -> bool:
+    """It flags nothing, though a score is one of its labels in another form, as FAILED is of fail."""
+    labels = [label.lower() for label in cutoff.equals or () if label.isalpha()]
+    if not labels:
+        return False
+    own = f"(select distinct score from {scores} where surface = {as_name(literal(surface))} and score is not null)"
+    found = context.rows(f"select {is_flag(cutoff)}, {word('score')} from {own} order by 1 desc, 2 limit 200")
+    return not any(fired for fired, _ in found) and any(
+        (min(len(said), len(label)) > 3 and (said.startswith(label) or label.startswith(said)))
+        or verdict_of(said) == verdict_of(label) == "fail"
+        for _, said in found
+        for label in labels
+    )
+
+
+def sound_cutoffs(context: Context, cutoffs: Mapping[str, Cutoff], scores: str) -> dict[str, Cutoff]:
+    """Less the slips, which are asked about again. A cut-off that flags the passes and nothing else is one."""
+    return {
+        surface: cutoff
+        for surface, cutoff in cutoffs.items()
+        if cutoff.equals not in (("pass",), ("passed",)) and not _is_misspelt(context, surface, cutoff, scores)
+    }
 
 
 def _readings(surface: str, values: Values, low: float | None, high: float | None) -> Iterator[tuple[str, Cutoff]]:

@@ -10,7 +10,14 @@ from failcost.inputs.context import Context
 from failcost.inputs.formats.headers import is_name
 from failcost.inputs.formats.table import Cell, TextTable, plain
 from failcost.inputs.layouts.columns import Field, Layout, RowRule, find_field, only, spare_cells
-from failcost.inputs.layouts.cutoffs import cutoff_ambiguities, is_flag
+from failcost.inputs.layouts.cutoffs import cutoff_ambiguities, is_flag, sound_cutoffs
+from failcost.inputs.layouts.judging import (
+    ask_about_hidden,
+    ask_about_objects,
+    ask_which_way,
+    is_explained,
+    tick_answers,
+)
 from failcost.inputs.layouts.values import (
     Values,
     are_marks,
@@ -62,17 +69,17 @@ def _scoring(
 ) -> tuple[str, RowRule]:
     """SQL for whether a row's score makes it a flag, and the rule that every score can be told."""
     surface, score = fields["surface"], fields["score"].cell
-    # A cut-off that flags the passes and nothing else is a slip, and is asked about again.
-    cutoffs = {
-        name: each for name, each in source.options.cutoffs.items() if each.equals not in (("pass",), ("passed",))
-    }
     assert score is not None
+    named = (surface.parse or as_name)(surface.cell.text if surface.cell else "")
+    rows = f"(select {named} as surface, {score.text} as score, source_row from {table.relation})"
+    cutoffs = sound_cutoffs(context, source.options.cutoffs, rows)
     by_cutoff = " ".join(
         f"when surface = {as_name(literal(name))} then not {is_nothing('score')} and {is_flag(cutoff)}"
         for name, cutoff in cutoffs.items()
     )
     # 1 and 0 could be a good and a bad score, so only words speak for themselves.
     is_plain = f"{one_of(word('score'), ('true', 'yes', 'false', 'no'))} and not {names_good_news('surface')}"
+    is_plain += " and false" * is_good_news(score.header)
     marked = [as_name(literal(header)) for header in source.options.marks]
     is_plain += f" or score in ('true', 'false') and list_contains([{', '.join(marked)}]::varchar[], surface)"
     flagged = f"case {by_cutoff} when {is_nothing('score')} then true when {is_plain} then {as_boolean('score')} end"
@@ -81,8 +88,6 @@ def _scoring(
         name, said = shown.split(":", 1)
         if plain(name) in map(plain, cutoffs):
             return source.error(f"expected a number, but found {said[:60]!r}.", row=row, column=score.header)
-        named = (surface.parse or as_name)(surface.cell.text if surface.cell else "")
-        rows = f"(select {named} as surface, {score.text} as score, source_row from {table.relation})"
         has_cutoff = f"list_contains([{', '.join(as_name(literal(name)) for name in cutoffs)}]::varchar[], surface)"
         unsettled = f"select surface from {rows} where ({flagged}) is null and not {has_cutoff}"
         scores = f"from {rows} where surface in ({unsettled})"
@@ -144,10 +149,7 @@ def _judging_column(context: Context, source: Source, table: TextTable, spare: d
             continue
         answers = [Answer("It is a score, which needs a cut-off", "", columns={"score": header})]
         if are_ticks(values):
-            answers = [
-                Answer(f"{said} is a flag", f"{rows_of(values, words):,} of {rows:,} flagged", marks={header: means})
-                for said, words, means in (("True", TRUE, "failure"), ("False", FALSE, "success"))
-            ]
+            answers = tick_answers(header, values)
         answers.append(Answer("Every row is a flag", f"{rows:,} of {rows:,} flagged", marks={header: "ignore"}))
         ambiguities.append(Ambiguity("this column could say which rows are flags. Does it?", answers, column=header))
     if ambiguities:
@@ -170,25 +172,38 @@ def _fields(context: Context, source: Source, table: TextTable) -> dict[str, Fie
         if said and not said & {*TRUE, *FALSE}:  # it holds the flags' names
             fields["surface"] = Field(schema.column("surface"), cell)
             fields["flagged"] = Field(schema.column("flagged"), None)
+    is_named = fields["surface"].cell or fields["score"].cell or "flagged" in source.options.columns
+    if (cell := fields["flagged"].cell) and not is_named:
+        spare = values_in(context, table, spare_cells(source, table, fields.values()))
+        if any(is_explained(source, each) for each in (cell, *spare)):  # it is one surface among others
+            fields["flagged"] = Field(schema.column("flagged"), None)
+        else:
+            ask_about_hidden(context, source, table, cell, spare)
     return fields
 
 
 def flags_layout(context: Context, source: Source, table: TextTable) -> Layout:
     schema, options, fields = source.schema, source.options, _fields(context, source, table)
     own_name, understood = options.surface or _name_from_file(source), {}
+    lone_surface = None if fields["surface"].cell else own_name
     if not (fields["flagged"].cell or fields["score"].cell):
         spare = values_in(context, table, spare_cells(source, table, fields.values()))
         surfaces = _own_columns(source, spare)
+        ask_about_objects(context, source, table, {cell: spare[cell] for cell in surfaces}, lone_surface)
         is_one_score = plain(own_name) in set(map(plain, options.cutoffs)) - {plain(c.header) for c in surfaces}
         if fields["surface"].cell or (is_one_score and not any(are_ticks(spare[cell]) for cell in surfaces)):
             fields |= _judging_column(context, source, table, spare)
         elif surfaces:
+            ask_which_way(source, {cell: spare[cell] for cell in surfaces})
             understood = {name: each.cell.header for name, each in fields.items() if each.cell}
             understood["surface"] = "one for each of " + ", ".join(cell.header for cell in surfaces)
             table = _long_form(table, fields, surfaces)
             fields = {name: Field(each.column, table.find(name)) for name, each in fields.items()}
         else:
             _refuse_blank_columns(source, table, spare)
+    elif (score := fields["score"].cell) and not (fields["flagged"].cell or options.format):
+        first_rows = replace(table, relation=f"(from {table.relation} limit 50)")
+        ask_about_objects(context, source, table, values_in(context, first_rows, [score]), lone_surface)
     is_wide = bool(understood)
 
     conditions, rules = ["flagged"] if fields["flagged"].cell else ["true"], []

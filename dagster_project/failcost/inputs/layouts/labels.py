@@ -9,10 +9,10 @@ from failcost.inputs.cells.words import FALSE, TRUE, as_name, as_names, one_of, 
 from failcost.inputs.context import Context
 from failcost.inputs.declaration import Column
 from failcost.inputs.formats.table import Cell, TextTable, plain
-from failcost.inputs.layouts import marks
-from failcost.inputs.layouts.columns import Field, Layout, configured, find_field, missing, spare_cells, usable
+from failcost.inputs.layouts import marks, unread
+from failcost.inputs.layouts.columns import Field, Layout, RowRule, configured, find_field, missing, spare_cells, usable
 from failcost.inputs.layouts.marks import TRUE_MEANS
-from failcost.inputs.layouts.values import is_good_news, values_in
+from failcost.inputs.layouts.values import are_verdicts, filled, is_good_news, values_in
 from failcost.inputs.questions import Answer, ask
 from failcost.inputs.source import Source
 from failcost.text.sql import literal
@@ -40,6 +40,17 @@ _ONLY_FAIL = ("fail", "failed", "bad")
 _PRESENT = ("present", "applies", "observed")
 
 
+def _rivals(context: Context, source: Source, table: TextTable, cells: list[Cell]) -> list[Cell]:
+    """A name as loose as `label` is no better a claim than another column's passes and fails."""
+    if source.options.mode_columns is not None:
+        return []
+    taken = [*cells, *_list_cells(context, source, table)]
+    spare = [cell for cell in spare_cells(source, table, ()) if cell not in taken]
+    modes = [each.cell for each in _mode_columns(context, source, spare)]
+    seen = values_in(context, table, [cell for cell in spare if cell not in modes])
+    return [cell for cell, values in seen.items() if are_verdicts(cell, values)]
+
+
 def _verdict_cells(context: Context, source: Source, table: TextTable) -> list[Cell]:
     """Several only where the settings list one for each reviewer."""
     column = source.schema.column("verdict")
@@ -47,7 +58,8 @@ def _verdict_cells(context: Context, source: Source, table: TextTable) -> list[C
         return cells
     alike = [cell for cell in table.cells if _VERDICT_LIKE.fullmatch(plain(cell.header))]
     cells = usable(source, dict.fromkeys([*table.named(column.name, *column.aliases), *alike]))
-    cells = cells or usable(source, table.named(*column.last_resorts))
+    if not cells and (cells := usable(source, table.named(*column.last_resorts))):
+        cells += _rivals(context, source, table, cells)
     if len(cells) > 1:
         headers = [cell.header for cell in cells]
         problem = f"{' and '.join(map(repr, headers))} could each be verdict."
@@ -78,6 +90,29 @@ def _verdict_parser(source: Source, cell: Cell) -> Callable[[str], str]:
 def _has_ticks(source: Source, verdict: Field) -> bool:
     is_named_so = bool(verdict.cell and plain(verdict.cell.header) in TRUE_MEANS)
     return is_named_so or any(said.lower() in TRUE for said in source.options.verdicts)
+
+
+def _ticks_only_passes(context: Context, source: Source, table: TextTable, cell: Cell) -> bool:
+    own = {said.lower(): means for said, means in source.options.verdicts.items()}
+    said = filled(values_in(context, table, [cell])[cell])
+    return bool(said) and all(w in TRUE and own.get(w, TRUE_MEANS.get(plain(cell.header))) == "pass" for w in said)
+
+
+def _no_sentence_as_mode(context: Context, source: Source, field: Field) -> RowRule:
+    """A mode's name is published, and a sentence may quote a customer. Words joined by _ or - are no sentence."""
+    name, header = field.column.name, field.cell.header if field.cell else None
+    is_long = "(len(string_split(mode, '_')) >= 6 or length(mode) > 100)"
+    is_joined = f"length(mode) <= 100 and contains(replace(lower({name}_text), '-', '_'), mode)"
+    is_sentence = f"{is_long} and not ({is_joined}) and not {one_of('mode', context.known_modes)}"
+    problem = (
+        "expected a mode's name, but found a sentence, which would be stored and published. Move it to a column of "
+        "notes. If it is a mode's name, list it in the modes input."
+    )
+    return RowRule(
+        f"len(list_filter({name}, lambda mode: {is_sentence})) > 0",
+        "''",
+        lambda row, _: source.error(problem, row=row, column=header),
+    )
 
 
 def _mode_name(header: str) -> str:
@@ -133,12 +168,16 @@ def labels_layout(context: Context, source: Source, table: TextTable) -> Layout:
     fields += ticks
     spare = spare_cells(source, table, fields)
 
+    boxes = [each.cell for each in (*ticks, *(v for v in verdicts if _has_ticks(source, v))) if each.cell]
+    unread.ask_about_progress(context, source, table, spare, boxes)
     if not verdicts and "verdict" not in options.columns:
         marks.ask_for_verdict(context, source, table, spare, bool(lists or ticks or part))
     marks.ask_about_words(context, source, table, [*verdicts, *ticks])
     if ticks or options.mode_columns or not (lists and verdicts):
         said = [f"{each.parse(each.cell.text)} = 'pass'" for each in verdicts if each.parse and each.cell]
-        marks.ask_about_marks(context, source, table, spare, f"coalesce({' or '.join(said) or 'false'}, false)")
+        passed = f"coalesce({' or '.join(said) or 'false'}, false)"
+        marks.ask_about_marks(context, source, table, spare, passed)
+        marks.ask_which_way(context, source, table, {e.cell: name for e, name in ticks.items() if e.cell}, passed)
     is_audit = schema.column("verdict").required
     if not (ticks or lists or part or (is_audit and verdicts)):
         raise missing(context, source, table, schema.column("verdict" if is_audit else "modes"))
@@ -151,15 +190,27 @@ def labels_layout(context: Context, source: Source, table: TextTable) -> Layout:
     # A verdict column that says "fail" could as well say "pass". A column of ticks has only blanks to say it with.
     only_ticks = ticks or any(_has_ticks(source, each) for each in verdicts)
     may_lack_passes = is_audit and not (options.blank_rows or part) and (only_ticks or not verdicts)
-    review = partial(marks.ask_about_blanks, context, source) if may_lack_passes else None
-    return Layout(table, fields, finish, understood=understood, review=review)
+
+    def review(labels: str) -> None:
+        if lists:
+            unread.ask_about_names(context, source, labels)
+        if may_lack_passes:
+            lone = verdicts[0].cell if len(verdicts) == 1 else None
+            ticks_passes = bool(lone and _ticks_only_passes(context, source, table, lone))
+            marks.ask_about_blanks(context, source, labels, ticks_passes)
+
+    rules = [_no_sentence_as_mode(context, source, each) for each in lists]
+    return Layout(table, fields, finish, rules, understood, review)
 
 
 def _labels(source: Source, verdicts: list[Field], lists: list[Field], ticks: dict[Field, str], rows: str) -> str:
     """SQL with one verdict and one list of modes on each row."""
     written = f"flatten([{', '.join(['[]::varchar[]', *(each.column.name for each in lists)])}])"
     ticked = ", ".join(f"if({tick.column.name}, {as_name(literal(mode))}, null)" for tick, mode in ticks.items())
-    named = f"list_filter(written, lambda name: not {one_of('name', _NO_MODE + _ONLY_FAIL)})"
+    own = unread.own_words(source)
+    passes = [*_NO_MODE, *(said for said, means in own.items() if means == "pass")]
+    no_modes = [*passes, *_ONLY_FAIL, *(said for said, means in own.items() if means == "unread")]
+    named = f"list_filter(written, lambda name: not {one_of('name', no_modes)})"
     votes = [f"nullif({each.column.name}, 'unread')" for each in verdicts] or ["null::varchar"]
     reviewers = [literal(each.cell.header) for each in verdicts if each.cell] if len(verdicts) > 1 else ["reviewer"]
 
@@ -176,12 +227,12 @@ def _labels(source: Source, verdicts: list[Field], lists: list[Field], ticks: di
             select *, case
                 when len(found) > 0 then 'fail'
                 when list_has_any(written, {list(_ONLY_FAIL)}) then 'fail'
-                when present is false or list_has_any(written, {list(_NO_MODE)}) or {typed_as("none")} then 'pass'
+                when present is false or list_has_any(written, {passes}) or {typed_as("none")} then 'pass'
                 when coalesce({", ".join([*(tick.column.name for tick in ticks), "null"])}) is not null then 'pass'
                 -- On a sheet whose verdicts are in use, a dash beside a blank verdict says nothing.
                 when ({typed_as("n/a", "na", "-", "--", chr(8211), chr(8212))}) and max(list_count(votes)) over () = 0
                     then 'pass'
-                when {source.options.blank_rows == "pass"} then 'pass'
+                when coalesce(len(written), 0) = 0 then nullif('{source.options.blank_rows or "unread"}', 'unread')
                 end as otherwise
             from listed
         ),

@@ -11,6 +11,7 @@ from failcost.inputs.layouts.values import (
     LONGEST_VALUE,
     Values,
     are_marks,
+    are_mostly_true,
     are_ticks,
     are_verdicts,
     filled,
@@ -155,12 +156,41 @@ def ask_about_marks(context: Context, source: Source, table: TextTable, spare: S
         raise ask_all(source, ambiguities)
 
 
-def ask_about_blanks(context: Context, source: Source, labels: str) -> None:
-    """Where only failures are marked, blanks may be passes. Left unread, they would make the failure rate 100%."""
+def ask_which_way(context: Context, source: Source, table: TextTable, ticks: dict[Cell, str], passed: str) -> None:
+    """A mode's column may be good news: by its name, by its marks on most passes, or by those on most of an audit."""
+    explained, declared = set(map(plain, source.options.marks)), set(map(plain, context.known_modes))
+    cells = [cell for cell in ticks if plain(cell.header) not in explained]
+    seen, ambiguities = values_in(context, table, cells), []
+    for cell, on_passes in values_in(context, table.without(f"not {passed}"), cells).items():
+        values, header, name = seen[cell], cell.header, ticks[cell]
+        is_common = source.schema.name == "audit" and not on_passes and are_mostly_true(values)
+        is_doubtful = plain(name) not in declared and (is_good_news(name) or is_common)
+        if are_ticks(values) and (is_doubtful or are_mostly_true(on_passes)):
+            answers = [
+                Answer(said, f"found on {rows_of(values, words):,} of {values.total():,} rows", marks={header: means})
+                for said, words, means in (
+                    ("It is good news, and a no is a failure mode", FALSE, "success"),
+                    ("A mark is a failure mode", TRUE, "failure"),
+                )
+            ]
+            answers.append(Answer("It is not a failure mode", "", marks={header: "ignore"}))
+            ambiguities.append(Ambiguity("a mark here could be good news. Is it?", answers, table.header_row, header))
+    if ambiguities:
+        raise ask_all(source, ambiguities)
+
+
+def ask_about_blanks(context: Context, source: Source, labels: str, ticks_passes: bool) -> None:
+    """Where only one verdict is marked, blanks may be the other. Left unread, they would make the rate 100% or 0%."""
     verdicts = f"select min(verdict) as verdict from ({labels}) group by conversation_id"
     failed, read, rows = context.rows(f"select count_if(verdict = 'fail'), count(verdict), count(*) from ({verdicts})")[
         0
     ]
+    if ticks_passes and read < rows:
+        answers = [
+            Answer("They are fails", _fail(failed + rows - read, rows), blank_rows="fail"),
+            Answer("They have not been read", _fail(failed, read), blank_rows="unread"),
+        ]
+        raise ask(source, "only passes are ticked, so blank rows could be fails or unread. Which are they?", answers)
     if 0 < read == failed < rows:
         answers = [
             Answer("They are passes", _fail(failed, rows), blank_rows="pass"),

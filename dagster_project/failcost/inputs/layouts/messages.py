@@ -2,32 +2,32 @@
 
 from dataclasses import replace
 
-from failcost.inputs.cells.words import as_name
 from failcost.inputs.context import Context
 from failcost.inputs.declaration import Column
 from failcost.inputs.formats.grid import scratch_table
 from failcost.inputs.formats.records import member
 from failcost.inputs.formats.table import NO_CELL, Cell, TextTable
 from failcost.inputs.layouts.candidates import with_nested
-from failcost.inputs.layouts.columns import Field, Layout, find_cell, find_field, missing, plain_layout, usable
-from failcost.inputs.layouts.values import filled, values_in
+from failcost.inputs.layouts.columns import (
+    Field,
+    Layout,
+    find_cell,
+    find_field,
+    missing,
+    plain_layout,
+    spare_cells,
+    usable,
+)
+from failcost.inputs.layouts.roles import as_role, ask_about_roles
 from failcost.inputs.questions import Answer, ask
 from failcost.inputs.source import Source, with_options
-from failcost.inputs.turns import ROLE_KEYS, ROLES
+from failcost.inputs.turns import ROLE_KEYS
 from failcost.text.formatting import plural
 from failcost.text.sql import literal
 
 _ITEM_TIMES = ("sent_at", "timestamp", "created_at", "createdAt", "create_time", "time", "ts")
 _DELAY = Column("delay_microseconds", "text", "")
 _DELAY_HEADER = "failcost delay"
-
-
-def _as_role(source: Source, name: str) -> str:
-    """SQL from a name to one of the roles, or else to itself."""
-    own = {as_name(literal(said)): ROLES[role] for said, role in source.options.roles.items()}
-    known = own | {literal(said): role for said, role in ROLES.items()}
-    whens = " ".join(f"when {name} = {said} then '{role}'" for said, role in known.items())
-    return f"case {whens} else {name} end"
 
 
 def _message_lists(context: Context, source: Source, table: TextTable) -> list[Cell]:
@@ -48,14 +48,32 @@ def _message_lists(context: Context, source: Source, table: TextTable) -> list[C
     return [cell for cell in holders if cell.header != "tools"]
 
 
+def _refuse_unknown_lists(context: Context, source: Source, table: TextTable) -> None:
+    """A list of objects with keys of the team's own, on rows that have no role."""
+    if source.options.format or "role" in source.options.columns or table.named("role", *ROLE_KEYS):
+        return
+    for cell in usable(source, with_nested(context, table, table.cells)):
+        first = f"json_extract(if(starts_with({cell.text}, '['), {cell.json}, null), '$[0]')"
+        keys = context.value(f"select any_value(json_keys({first})) from (from {table.relation} limit 50)")
+        if len(paths := [f"{cell.header}.{key}" for key in keys or () if key.isidentifier()]) > 1:
+            raise source.error(
+                f"this holds a list whose items have {', '.join(paths[:20])}. If they are the messages, say which is "
+                f'which: columns = {{ role = "{cell.header}.KEY", text = "{cell.header}.KEY" }}.',
+                column=cell.header,
+            )
+
+
 def _turns(item: str, role: str, text: str) -> str:
     """SQL for a message's turns. Python is called only for one that is more than a role and its words."""
     is_plain = f"{role} is not null and not starts_with({text}, '[{{') and not contains({item}, '_call')"
     return f"case when {is_plain} then [{{'role': {role}, 'text': {text}}}] else failcost_turns({item}) end"
 
 
-def _unpacked(context: Context, source: Source, table: TextTable, holder: Cell) -> tuple[Source, TextTable]:
-    """A row for each turn. The settings may name a message's own keys, as in `messages.who`."""
+def _unpacked(context: Context, source: Source, table: TextTable, holder: Cell) -> tuple[Source, TextTable, list[str]]:
+    """A row for each turn, and the headers that were left behind.
+
+    The settings may name a message's own keys, as in `messages.who`.
+    """
     schema, prefix = source.schema, f"{holder.header}."
     paths = {name: headers[0] for name, headers in source.options.columns.items() if headers}
     own = {name: path.removeprefix(prefix) for name, path in paths.items() if path.startswith(prefix)}
@@ -72,9 +90,17 @@ def _unpacked(context: Context, source: Source, table: TextTable, holder: Cell) 
     message = f"json_merge_patch(item, json_object('role', {role}))" if "role" in own else "item"
     message = f"json_merge_patch({message}, json_object('content', {text}))" if "text" in own else message
     times = f"json_extract_string(item, {[f'/{key}' for key in _ITEM_TIMES]})"
+    messages, used = f"json_extract({holder.json}, '$[*]')", [holder, *cells.values()]
+    if not own and (response := outer.find("response")):  # a log of requests has the reply beside the list
+        replies = f"[json_extract({response.json}, '$.choices[0].message'), {response.json}]"
+        replies = f"list_filter({replies}, lambda reply: {member('reply', 'role')} is not null)"
+        if context.value(f"select {table.any_row(f'len({replies}) > 0')}"):
+            messages, used = f"list_concat({messages}, {replies}[:1])", [*used, response]
+    spare = spare_cells(source, outer, (Field(_DELAY, cell) for cell in used))
+    unused = [cell.header for cell in spare if not holder.header.startswith(f"{cell.header}.")]
     listed = f"""
         select source_row, {"".join(f"{cell.text} as {name}, " for name, cell in cells.items())}
-            json_extract({holder.json}, '$[*]') as items
+            {messages} as items
         from {table.relation}
     """
     each_item = "len(items) as length, unnest(items) as item, unnest(range(len(items))) as place"
@@ -103,7 +129,7 @@ def _unpacked(context: Context, source: Source, table: TextTable, holder: Cell) 
     texts = {name: name for name in cells} | {name: f"own_{name}" for name in named}
     texts |= {"sent_at": "time", "role": "nullif(role, '')", "text": "text", _DELAY_HEADER: "delay"}
     unpacked = replace(table, relation=scratch_table(context.connection, ordered)).select(texts)
-    return with_options(source, columns={}), unpacked
+    return with_options(source, columns={}), unpacked, unused
 
 
 def _with_tool_turns(context: Context, source: Source, table: TextTable) -> tuple[Source, TextTable]:
@@ -122,34 +148,21 @@ def _with_tool_turns(context: Context, source: Source, table: TextTable) -> tupl
     return source, table.with_cells({role.header: "turn.role", text.header: "turn.text"})
 
 
-def _ask_for_users(context: Context, source: Source, table: TextTable, cell: Cell) -> None:
-    """The built-in surfaces look at users' turns, and would find none in silence."""
-    role = _as_role(source, "name")
-    named = replace(table, relation=f"(select {cell.text} as said, {as_name('said')} as name from {table.relation})")
-    if context.value("select " + named.any_row(f"{role} = 'user'")):
-        return
-    unknown = Cell(cell.header, "said")
-    known = ", ".join(map(literal, set(ROLES.values())))
-    values = values_in(context, named.without(f"{role} in ({known})"), [unknown])[unknown]
-    if filled(values):
-        answers = [
-            Answer(f"{said!r} is the user", plural(values[said], "turn"), roles={said: "user"})
-            for said in filled(values)
-        ]
-        raise ask(
-            source, "no role here is a user's, such as user or customer. Which is?", answers[:8], column=cell.header
-        )
-
-
 def messages_layout(context: Context, source: Source, table: TextTable) -> Layout:
     understood = {}
+    unused: list[str] = []
     match _message_lists(context, source, table):
         case []:
+            _refuse_unknown_lists(context, source, table)
             source, table = _with_tool_turns(context, source, table)
         case [holder]:
-            source, table = _unpacked(context, source, table, holder)
+            source, table, unused = _unpacked(context, source, table, holder)
             understood = dict.fromkeys(("role", "text"), f"each of {holder.header}")
         case holders:
+            if table.has_free_keys and any(" " in holder.header for holder in holders):
+                raise source.error(
+                    "it seems to have a key for each conversation. Save one object for each, with its id and its list."
+                )
             answers = []
             for holder in holders:
                 count = context.value(f"select sum(json_array_length({holder.json})) from {table.relation}")
@@ -159,10 +172,15 @@ def messages_layout(context: Context, source: Source, table: TextTable) -> Layou
     layout = plain_layout(context, source, table)
     role = next(each.cell for each in layout.fields if each.column.name == "role")
     if role and not source.options.format:
-        _ask_for_users(context, source, table, role)
+        ask_about_roles(context, source, table, role, layout.fields[0].cell)
     delay = table.find(_DELAY_HEADER)
     sent_at = "sent_at" + f" + to_microseconds(coalesce({_DELAY.name}::bigint, 0))" * bool(delay)
-    finished = f"select * replace ({_as_role(source, 'role')} as role, {sent_at} as sent_at)"
+    finished = f"select * replace ({as_role(source, 'role')} as role, {sent_at} as sent_at)"
     return Layout(
-        table, [*layout.fields, Field(_DELAY, delay)], lambda rows: f"{finished} from ({rows})", (), understood
+        table,
+        [*layout.fields, Field(_DELAY, delay)],
+        lambda rows: f"{finished} from ({rows})",
+        (),
+        understood,
+        unused=unused,
     )

@@ -3,13 +3,19 @@
 import re
 from dataclasses import replace
 
-from failcost.inputs.cells.words import as_text, is_nothing
+from failcost.inputs.cells.words import FALSE, TRUE, as_text, is_nothing
 from failcost.inputs.context import Context
 from failcost.inputs.filters import refuse_no_rows
 from failcost.inputs.formats.table import Cell, TextTable
-from failcost.inputs.layouts.columns import Field, Layout, find_field, missing, the_file_has
+from failcost.inputs.layouts.columns import Field, Layout, find_field, missing, spare_cells, the_file_has
+from failcost.inputs.layouts.values import are_ticks, filled, is_notes, rows_of, values_in
+from failcost.inputs.questions import Answer, ask
 from failcost.inputs.source import Source
 from failcost.text.sql import literal
+
+_HANDING_OFF = re.compile(r"(?i)escalat|hand(ed)?.?o(ff|ver)|transfer|deflect|(solved|handled|closed|answered).?by")
+_ASSISTANT = re.compile(r"\b(bot|chatbot|ai|assistant|automated|automation|self.serv\w+|deflected|contained)\b")
+_MOST_WORDS = 6
 
 
 def user_key(user: str) -> str:
@@ -40,6 +46,31 @@ def _linked(context: Context, source: Source, table: TextTable, key: Cell, what:
     linked = table.without(is_nothing(key.text), f"with no {what}")
     refuse_no_rows(context, source, table, linked)
     return linked
+
+
+def _ask_which_count(context: Context, source: Source, table: TextTable, spare: list[Cell]) -> None:
+    """With no column that says so, every row is a handoff, unless another column could say otherwise."""
+    answers, rows = [], 0
+    for cell, values in values_in(context, table, [cell for cell in spare if not is_notes(cell)]).items():
+        header, said, is_named = cell.header, filled(values), _HANDING_OFF.search(cell.header)
+        readings: list[tuple[str, int, dict[str, object]]] = []
+        if are_ticks(values) and (len(values) > 1 or (is_named and rows_of(values, FALSE))):
+            ticked, ticks = rows_of(values, TRUE), [word for word in said if word in TRUE]
+            readings.append(("true", ticked, {"columns": {"handed_off": header}}))
+            readings += [("not true", values.total() - ticked, {"drop": {header: ticks}})] * bool(ticks)
+        elif 1 < len(values) <= _MOST_WORDS and not are_ticks(values) and all(len(word) <= 30 for word in said):
+            if own := [word for word in said if _ASSISTANT.search(word.replace("_", " "))]:
+                others = values.total() - rows_of(values, own)
+                readings += [(f"not {' or '.join(map(repr, own))}", others, {"drop": {header: own}})] * bool(others)
+            else:
+                words = [word for word in said if _HANDING_OFF.search(word)]
+                readings += [(repr(word), values[word], {"keep": {header: [word]}}) for word in words]
+        for what, count, settings in readings:
+            rows = values.total()
+            answers.append(Answer(f"Those where {header!r} is {what}", f"{count:,} of {rows:,} count", **settings))
+    if answers:
+        every = Answer("Every row", f"{rows:,} of {rows:,} count", columns={"handed_off": []})
+        raise ask(source, "a column could say which rows reached a person. Which did?", [*answers, every])
 
 
 def tickets_layout(context: Context, source: Source, table: TextTable) -> Layout:
@@ -77,9 +108,14 @@ def tickets_layout(context: Context, source: Source, table: TextTable) -> Layout
         table = _linked(context, source, table, cell, cell.header)
         identity = Field(id_column, cell)
 
+    fields = [identity, created, counts, ticket, updated]
+    if not (counts.cell or source.options.format or "handed_off" in source.options.columns):
+        links = table.named("tags", "tag")
+        _ask_which_count(context, source, table, [c for c in spare_cells(source, table, fields) if c not in links])
+
     def finish(rows: str) -> str:
         handed_off = f"coalesce(handed_off, {counts.cell is None})"
         rows = f"select * replace ({handed_off} as handed_off) from ({rows})"
         return _by_user(context, rows, link.hours) if link and link.user else rows
 
-    return Layout(table, [identity, created, counts, ticket, updated], finish, understood=understood)
+    return Layout(table, fields, finish, understood=understood)

@@ -15,6 +15,7 @@ LONGEST_VALUE = 80
 _SAMPLE_ROWS = 20_000
 _MOST_VALUES = 200
 _FEW_VALUES = 8
+_FEWEST_TICKS = 5
 # True under such a header is no sign of failure.
 _GOOD_NEWS = (
     "(^|_|is)(pass|passed|ok|good|correct|helpful|resolved|success|successful|thumbs_?up|safe|accurate|relevant"
@@ -74,6 +75,12 @@ def _are_most(values: Values, words: Iterable[str]) -> bool:
 
 def are_ticks(values: Values) -> bool:
     return bool(filled(values)) and set(filled(values)) <= {*TRUE, *FALSE}
+
+
+def are_mostly_true(values: Values) -> bool:
+    """Failures are rare, so such a column may well be good news. A few rows show nothing."""
+    ticked = rows_of(values, TRUE)
+    return ticked >= _FEWEST_TICKS and 2 * ticked > values.total()
 
 
 def are_verdicts(cell: Cell, values: Values) -> bool:

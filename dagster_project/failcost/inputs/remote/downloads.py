@@ -1,8 +1,10 @@
 """A file at a URL, or every page of a reply."""
 
 import json
+import re
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
+from typing import Any
 from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
 
 import requests
@@ -10,10 +12,12 @@ import requests
 from failcost.inputs.formats.limits import MAX_DOCUMENT_BYTES, MAX_DOWNLOAD_BYTES, MB
 from failcost.inputs.formats.names import SUFFIXES, format_suffix
 from failcost.inputs.formats.opening import unpacked
-from failcost.inputs.formats.pages import NextPage, next_page
+from failcost.inputs.formats.pages import NextPage, next_page, stated_rows
 from failcost.inputs.formats.text import head
 from failcost.inputs.remote.web import Client, with_client
 from failcost.inputs.source import Source
+
+_REMEDY = "Ask for all rows in one reply, or save every page as a file of this input and set complete = true."
 
 
 def _suffix(address: str, response: requests.Response) -> str:
@@ -37,13 +41,47 @@ def _save(source: Source, response: requests.Response, path: Path, saved_bytes: 
     return page
 
 
-def _next_page(response: requests.Response, page: Path) -> NextPage | None:
+def _parsed(page: Path) -> Any:
+    if "json" in page.suffix and page.stat().st_size < MAX_DOCUMENT_BYTES:
+        with suppress(ValueError, RecursionError):  # the reader says what is wrong with it
+            return json.loads(page.read_bytes())
+    return None
+
+
+def _rows_in(reply: Any, depth: int = 0) -> int | None:
+    """The length of its longest list, if it has one."""
+    if isinstance(reply, dict) and depth < 4:
+        lengths = (_rows_in(value, depth + 1) for value in reply.values())
+        return max((length for length in lengths if length is not None), default=None)
+    return len(reply) if isinstance(reply, list) else None
+
+
+def _is_failure(reply: Any) -> bool:
+    """Some servers answer 200 whatever happens. Others leave an empty list out of a last page."""
+    if not (isinstance(reply, dict) and reply):
+        return False
+    return bool(reply.get("error") or reply.get("errors")) or reply.get("ok") is False or _rows_in(reply) is None
+
+
+def _next_page(source: Source, response: requests.Response, reply: Any, received: int | None) -> NextPage | None:
+    """`received` counts the rows of this page and those before it, where they can be counted."""
     if link := response.links.get("next"):
         return NextPage(link=link["url"])
-    if "json" in page.suffix and head(page, 200).lstrip().startswith(b"{") and page.stat().st_size < MAX_DOCUMENT_BYTES:
-        with suppress(ValueError, RecursionError):  # the reader says what is wrong with it
-            return next_page(json.loads(page.read_bytes()))
-    return None
+    body = reply if isinstance(reply, dict) else {}
+    if following := next_page(body):
+        return following
+    span = re.fullmatch(r"(?:\w+ )?(\d+)-(\d+)/(\d+)", response.headers.get("Content-Range", ""))
+    counted = response.headers.get("X-Total-Count", "")
+    stated = stated_rows(body) if source.schema.role != "table" else 0  # the total of a table may be money
+    total = max(stated, int(counted) if counted.isdecimal() else 0)
+    is_short = (received is not None and received < total) or (span and int(span[2]) + 1 < int(span[3]))
+    if source.options.complete or not is_short:
+        return None
+    if rows := _rows_in(body):
+        for name, step in (("offset", rows), ("page", 1)):
+            if isinstance(body.get(name), int):
+                return NextPage(parameter=(name, str(body[name] + step)))
+    return NextPage()
 
 
 def _next_address(source: Source, client: Client, address: str, following: NextPage) -> str:
@@ -52,7 +90,7 @@ def _next_address(source: Source, client: Client, address: str, following: NextP
         others = [pair for pair in parse_qsl(parts.query, keep_blank_values=True) if pair[0] != following.parameter[0]]
         return parts._replace(query=urlencode([*others, following.parameter])).geturl()
     if not following.link:
-        raise source.error("the reply says that there is more, but not how to ask for it. Ask for all rows in one.")
+        raise source.error(f"the reply says that there is more, but not how to ask for it. {_REMEDY}")
     if client.is_elsewhere(link := urljoin(address, following.link)):
         raise source.error("the reply's next page is on another server, which failcost does not call.")
     return link
@@ -60,17 +98,23 @@ def _next_address(source: Source, client: Client, address: str, following: NextP
 
 def download(source: Source, folder: Path) -> list[Path]:
     def follow(client: Client) -> list[Path]:
-        address, saved_bytes = client.address, 0
+        address, saved_bytes, received = client.address, 0, 0
         pages: dict[str, Path] = {}
         while address not in pages:
             with client.fetch(address, stream=True) as response:
                 path = folder / f"page-{len(pages)}{_suffix(client.address, response)}"
                 pages[address] = _save(source, response, path, saved_bytes)
             saved_bytes += path.stat().st_size
-            if not (following := _next_page(response, path)):
+            reply = _parsed(path)
+            if len(pages) > 1 and _is_failure(reply):
+                raise source.error(
+                    f"page {len(pages)} of the reply has an error in place of its rows. Try again later."
+                )
+            received += _rows_in(reply) or 0
+            if not (following := _next_page(source, response, reply, None if reply is None else received)):
                 return list(pages.values())
             address = _next_address(source, client, address, following)
-        raise source.error("the reply leads back to a page that it has given, so its end cannot be reached.")
+        raise source.error(f"the reply leads back to a page that it has given, so its end cannot be reached. {_REMEDY}")
 
     pages = with_client(source, {}, follow)
     if len(pages) == 1 or "json" not in pages[0].suffix:

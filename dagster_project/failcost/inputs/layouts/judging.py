@@ -1,0 +1,71 @@
+"""The questions that a flags file raises about its columns: which of them judge, and which way they point."""
+
+from failcost.inputs.cells.words import FALSE, TRUE, as_boolean
+from failcost.inputs.context import Context
+from failcost.inputs.formats.table import Cell, TextTable, plain
+from failcost.inputs.layouts.candidates import answer_with, with_nested
+from failcost.inputs.layouts.values import Values, are_mostly_true, are_ticks, filled, is_good_news, rows_of, values_in
+from failcost.inputs.questions import Ambiguity, Answer, ask, ask_all
+from failcost.inputs.source import Source
+
+
+def is_explained(source: Source, cell: Cell) -> bool:
+    return plain(cell.header) in map(plain, [*source.options.marks, *source.options.cutoffs])
+
+
+def tick_answers(header: str, values: Values) -> list[Answer]:
+    return [
+        Answer(f"{said} is a flag", f"{rows_of(values, words):,} of {values.total():,} flagged", marks={header: means})
+        for said, words, means in (("True", TRUE, "failure"), ("False", FALSE, "success"))
+    ]
+
+
+def ask_which_way(source: Source, surfaces: dict[Cell, Values]) -> None:
+    """A lone column that is true on every row is a list of flags. Good news by name needs a cut-off anyway."""
+    ambiguities = []
+    for cell, values in surfaces.items():
+        is_list = len(surfaces) == 1 and rows_of(values, TRUE) == values.total()
+        is_settled = is_list or is_explained(source, cell) or is_good_news(cell.header)
+        if are_ticks(values) and are_mostly_true(values) and not is_settled:
+            none = Answer("It is no surface", "it flags nothing", marks={cell.header: "ignore"})
+            question = "this is true on most rows, so true could be good news. Which rows are flags?"
+            ambiguities.append(Ambiguity(question, [*tick_answers(cell.header, values), none], column=cell.header))
+    if ambiguities:
+        raise ask_all(source, ambiguities)
+
+
+def ask_about_hidden(context: Context, source: Source, table: TextTable, own: Cell, spare: dict[Cell, Values]) -> None:
+    """Beside a column such as `failed`, other columns of ticks may be surfaces that flag further rows."""
+    ticks = [cell for cell, values in spare.items() if are_ticks(values) and not is_good_news(cell.header)]
+    if not ticks:
+        return
+    fired = f"count_if({as_boolean(own.text)}), count_if({' or '.join(as_boolean(c.text) for c in [own, *ticks])})"
+    alone, together, rows = context.rows(f"select {fired}, count(*) from {table.relation}")[0]
+    if (together or 0) > (alone or 0):
+        answers = [
+            Answer("Each is a surface", f"{together:,} of {rows:,} flagged", marks={own.header: "failure"}),
+            Answer(f"Only {own.header!r}", f"{alone or 0:,} of {rows:,} flagged", columns={"flagged": own.header}),
+        ]
+        others = ", ".join(repr(cell.header) for cell in ticks)
+        raise ask(source, f"{others} could flag rows that {own.header!r} does not. Which columns count?", answers)
+
+
+def ask_about_objects(
+    context: Context, source: Source, table: TextTable, judging: dict[Cell, Values], surface: str | None
+) -> None:
+    """No cut-off fits a judge's whole reply, such as {"pass": false}. `surface` is given if the file has only one."""
+    holders = [
+        cell for cell, values in judging.items() if any(said.startswith(('{"', "{'")) for said in filled(values))
+    ]
+    inner = [cell for cell in with_nested(context, table, holders) if cell.is_path] if holders else []
+    answers = []
+    for cell, values in values_in(context, table, inner[:8]).items():
+        if not (surface and are_ticks(values)):
+            answers.append(answer_with(context, table, source.schema.column("score"), cell))
+            continue
+        for said, words in (("false", FALSE), ("true", TRUE)):
+            result = f"{rows_of(values, words):,} of {values.total():,} flagged"
+            settings = {"columns": {"score": cell.header}, "cutoffs": {surface: {"equals": [said]}}}
+            answers.append(Answer(f"It is {cell.header!r}, and {said} is a flag", result, **settings))
+    if answers:
+        raise ask(source, "its cells hold objects. Which key is the score?", answers, column=holders[0].header)

@@ -1,0 +1,71 @@
+"""Rows of a label sheet that may be no label, and words in its modes that may be no mode."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from failcost.inputs.cells.verdicts import UNREAD
+from failcost.inputs.cells.words import TRUE, as_boolean
+from failcost.inputs.context import Context
+from failcost.inputs.formats.table import Cell, TextTable, plain
+from failcost.inputs.layouts.values import are_ticks, filled, is_notes, rows_of, values_in
+from failcost.inputs.questions import Ambiguity, Answer, ask, ask_all
+from failcost.inputs.source import Source
+from failcost.text.formatting import plural
+
+# These decide only whether to ask.
+_READ_HEADER = re.compile(
+    r"(is|was|has)?(been)?(reviewed|read|done|checked|completed?|finished|labell?ed|audited|coded)"
+)
+_NOT_YET = rf"{'|'.join(filter(None, UNREAD))}|to.(do|review|read)|in.(progress|review)|backlog|unreviewed"
+_NOT_YET += r"|not.(yet.)?(started|reviewed|read|done)|needs.review"
+_NO_MODE = re.compile(
+    r"((all|looks|seems|is|it|its|was|very)_)*(good|fine|ok|okay|great|correct|perfect|clean|lgtm|alright)(_[a-z]+|_to_me)?"
+    r"|(no|none|nothing|nil)(_(wrong|to_report|(issue|error|problem|failure|mode|concern)s?))?(_(found|seen|noted))?"
+    rf"|unsure|not_sure|not_applicable|{_NOT_YET}"
+)
+
+
+def ask_about_progress(
+    context: Context, source: Source, table: TextTable, spare: Sequence[Cell], boxes: Sequence[Cell]
+) -> None:
+    """Notion writes an unticked box as No, so a row that nobody has opened looks like a pass."""
+    if not boxes:
+        return
+    unticked = table.without(" and ".join(f"{as_boolean(cell.text)} is not false" for cell in boxes))
+    cells = [cell for cell in spare if not is_notes(cell)]
+    seen = values_in(context, table, cells)
+    for cell, on_unticked in values_in(context, unticked, cells).items():
+        values, header = seen[cell], cell.header
+        words = [word for word in filled(values) if re.fullmatch(_NOT_YET, word)]
+        if _READ_HEADER.fullmatch(plain(header)) and are_ticks(values):
+            words = [word for word in values if word not in TRUE]
+        if rows_of(on_unticked, words):
+            rows = values.total()
+            answers = [
+                Answer("Leave them out", f"{rows - rows_of(values, words):,} of {rows:,} stay", drop={header: words}),
+                Answer("They were read", f"{rows:,} of {rows:,} stay", marks={header: "ignore"}),
+            ]
+            question = f"rows with {' or '.join(map(repr, words))} here may not have been read. Do they count?"
+            raise ask(source, question, answers, column=header)
+
+
+def own_words(source: Source) -> Mapping[str, str]:
+    """Those of `verdicts` that also speak for a cell of modes. A mode may well be called 1, so most do not."""
+    return {said: means for said, means in source.options.verdicts.items() if _NO_MODE.fullmatch(said)}
+
+
+def ask_about_names(context: Context, source: Source, labels: str) -> None:
+    settled = set(map(plain, [*context.known_modes, *source.options.verdicts]))
+    each_mode = f"(select unnest(modes) as name, source_row from ({labels}))"
+    ambiguities = []
+    for name, row, rows in context.rows(
+        f"select name, min(source_row), count(*) from {each_mode} group by 1 order by 2, 1"
+    ):
+        if _NO_MODE.fullmatch(name) and plain(name) not in settled:
+            meanings = {"pass": "A pass", "unread": "Not read", "fail": "A failure mode"}
+            answers = [Answer(said, plural(rows, "row"), verdicts={name: means}) for means, said in meanings.items()]
+            ambiguities.append(
+                Ambiguity(f"{name!r} stands among the modes, but may be none. What is it?", answers, row)
+            )
+    if ambiguities:
+        raise ask_all(source, ambiguities)

@@ -1,0 +1,207 @@
+"""Files that look plain, and would give a wrong figure or show a customer's words if they were read as they look."""
+
+import csv
+import io
+import json
+
+import numpy as np
+import pytest
+
+from tests.inputs.intake import jsonl, offers
+from tests.inputs.servers import Reply, serving
+
+TIME = "2026-06-10T10:00:00Z"
+ROWS = [{"id": f"c{i}", "created_at": TIME} for i in range(5)]
+SENTENCE = "Customer said my name is Jane Zebra and that my card was charged twice"
+
+
+def sheet(headers, *groups):
+    """Each group is a number of rows and their cells, which follow the id."""
+    text, rows = io.StringIO(), [cells for count, *cells in groups for _ in range(count)]
+    csv.writer(text).writerows([["conversation_id", *headers.split(",")], *([f"c{i}", *r] for i, r in enumerate(rows))])
+    return text.getvalue()
+
+
+@pytest.mark.parametrize(
+    "paging",
+    [
+        {"total": 100, "offset": 0, "limit": 5},
+        {"pagination": {"totalCount": 6}},
+        {"offset": "itrAbc/rec1"},
+        {"LastEvaluatedKey": {"id": "c4"}},
+        {"nextRecordsUrl": "/q/1"},
+        {"NextToken": "abc"},
+    ],
+)
+def test_a_saved_page_is_not_the_whole(intake, paging):
+    assert "one page of a longer" in str(intake.refusal("conversations.json", json.dumps({"data": ROWS} | paging)))
+    whole = {"data": ROWS, "total": 5, "offset": 0, "done": True, "NextToken": None}
+    assert intake.read("conversations.json", json.dumps(whole), "count(*)") == [5]
+
+
+def pages(request):
+    at = int(request.query.get("offset", "0").removeprefix("itr/"))
+    rows = ROWS[at : at + 2]
+    return {
+        "/total": Reply({"data": rows, "total": 5, "offset": at}),
+        "/airtable": Reply({"records": rows} | ({"offset": f"itr/{at + 2}"} if at < 3 else {})),
+        "/whole": Reply(ROWS, headers={"Content-Range": "0-4/5", "X-Total-Count": 5}),
+        "/range": Reply(rows, headers={"Content-Range": "0-1/5"}),
+        "/counted": Reply(rows, headers={"X-Total-Count": 5}),
+        "/first": Reply({"data": rows, "next": "/second"}),
+        "/second": Reply({"ok": False, "error": "ratelimited"}),
+        "/deaf": Reply({"results": rows, "has_more": True, "next_cursor": "2"}),
+    }[request.path]
+
+
+def test_a_reply_is_followed_to_its_end_or_refused(new_intake):
+    def fetching(path):
+        intake = new_intake()
+        intake.configure(f'[inputs.conversations]\nurl = "{server.address}/{path}"')
+        return intake
+
+    with serving(pages) as server:
+        for path in ("total", "airtable", "whole"):
+            assert fetching(path).load().rows("conversations", "count(distinct conversation_id)") == [5]
+        for path in ("range", "counted", "deaf"):
+            assert "save every page as a file" in str(fetching(path).refusal())
+        assert "page 2 of the reply has an error" in str(fetching("first").refusal())
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "cause"),
+    [
+        ("costs.csv", "mode,per_occurrence,currency\na,1,usd\nb,1200,JPY\n", "row 3, column currency: JPY is not"),
+        ("costs.csv", "mode,per_occurrence,Currency\na,1,euros\n", "euros is not"),
+        ("costs.csv", "mode,per_occurrence (€)\na,40\n", "says €"),
+        ("costs.csv", "mode,per_handoff [eur]\na,40\n", "says eur"),
+        ("adjustments.csv", "mode,amount (cents)\na,4000\n", "says cents"),
+    ],
+)
+def test_money_in_another_unit(intake, file, content, cause):
+    assert cause in str(intake.refusal(file, content))
+
+
+def test_money_in_the_workspaces_own_unit(intake):
+    content = "mode,per_occurrence ($),per_handoff (USD),currency\na,1,2,US dollars\nb,3,,\nc,,,JPY\n"
+    assert intake.read("costs.csv", content, "per_occurrence, per_handoff")[:2] == [(1, 2), (3, None)]
+
+
+@pytest.mark.parametrize(
+    ("content", "answers", "read", "failed"),
+    [
+        (sheet("Passed", (15, "x"), (5, "")), ["5 of 20 fail"], 20, 5),
+        (sheet("Passed", (15, "x"), (5, "")), ["0 of 15 fail"], 15, 0),
+        (sheet("verdict,Mode: Helpful", (4, "fail", "no"), (16, "pass", "yes")), ["good news"], 20, 4),
+        (sheet("verdict,Mode: On topic", (4, "fail", "no"), (16, "pass", "yes")), ["good news"], 20, 4),
+        (sheet("rude,Reviewed", (2, "Yes", "Yes"), (3, "No", "Yes"), (4, "No", "No")), ["5 of 9"], 5, 2),
+        (sheet("rude,Status", (2, "Yes", "Done"), (3, "No", "Done"), (4, "No", "Not started")), ["5 of 9"], 5, 2),
+        (sheet("rude,Status", (2, "Yes", "Done"), (4, "No", "Not started")), ["6 of 6"], 6, 2),
+        (sheet("modes", (2, "slow"), (3, "Looks good"), (1, "fine"), (4, "TBD")), ["A pass", "A pass", "Not"], 6, 2),
+        (sheet("modes", (2, "fine"), (3, "none")), ["A failure mode"], 5, 2),
+        (sheet("label,human_label", (2, "fail", "fail"), (3, "fail", "pass")), ["It is 'human_label'"], 5, 2),
+    ],
+    ids=range(10),
+)
+def test_a_label_sheet(intake, content, answers, read, failed):
+    intake.write("modes.csv", "mode\nrude\n")
+    intake.answer(intake.refusal("audit.csv", content), *answers).load()
+    assert intake.rows("audit", "count(verdict), count_if(verdict = 'fail' or len(modes) > 0)") == [(read, failed)]
+
+
+def test_a_quoted_mode_keeps_its_comma(intake):
+    content = sheet("verdict,modes", (1, "fail", '"Slow, vague answer",Rude'))
+    assert intake.read("audit.csv", content, "modes") == [["rude", "slow_vague_answer"]]
+
+
+@pytest.mark.parametrize(
+    ("content", "answer", "count"),
+    [
+        (sheet("Escalated to human?", (4, "Yes"), (16, "No")), "4 of 20", 4),
+        (sheet("Deflected", (16, "Yes"), (4, "No")), "4 of 20", 4),
+        (sheet("resolved_by", (4, "agent"), (16, "bot")), "4 of 20", 4),
+        (sheet("vip", (4, "Yes"), (16, "No")), "Every row", 20),
+    ],
+    ids=range(4),
+)
+def test_tickets_that_may_not_be_handoffs(intake, content, answer, count):
+    assert intake.answer(intake.refusal("handoffs.csv", content), answer).load().rows("handoffs", "count(*)") == [count]
+
+
+def test_a_tickets_status_raises_no_question(intake):
+    content = sheet("status,priority", (2, "open", "high"), (3, "solved", "low"))
+    assert intake.read("handoffs.csv", content, "count(*)") == [5]
+
+
+@pytest.mark.parametrize(
+    ("content", "settings", "answer", "count"),
+    [
+        (sheet("toxic,on_topic", (3, 1, 1), (1, 0, 0), (16, 0, 1)), "", "False is a flag: 1 of 20", 4),
+        (sheet("failed,thumbs_down", (3, 1, 0), (5, 0, 1), (12, 0, 0)), "", "8 of 20", 8),
+        (sheet("failed,thumbs_down", (3, 1, 0), (5, 0, 1), (12, 0, 0)), "", "3 of 20", 3),
+        (sheet("output", (4, '{"pass": false}'), (16, '{"pass": true}')), "", "4 of 20", 4),
+        (sheet("score", (4, '{"pass": false}'), (16, '{"pass": true}')), "", "4 of 20", 4),
+        (sheet("score", (4, "FAILED"), (16, "PASSED")), 'cutoffs.flagged = { equals = ["fail"] }', "4 of 20", 4),
+    ],
+    ids=range(6),
+)
+def test_flags(intake, content, settings, answer, count):
+    intake.configure(f"[inputs.flags]\n{settings}")
+    intake.answer(intake.refusal("flags.csv", content), answer).load()
+    assert intake.rows("flags", "count(distinct conversation_id)") == [count]
+
+
+def test_a_day_on_which_a_cut_off_flags_nothing(intake):
+    content = sheet("score", (3, "correct"))
+    assert intake.read("flags.csv", content, "count(*)", 'cutoffs.flagged.equals = ["incorrect", "fail"]') == [0]
+
+
+@pytest.mark.parametrize(
+    ("file", "content"),
+    [
+        ("audit.csv", sheet("verdict,failure_mode", (1, "fail", SENTENCE))),
+        ("audit.csv", sheet("verdict,reviewer", (1, "fail", SENTENCE))),
+        ("flags.csv", sheet("surface", (1, SENTENCE))),
+        ("conversations.csv", sheet("started_at,intent", (1, TIME, SENTENCE))),
+        ("messages.csv", sheet("sent_at,role,text", (1, TIME, "I am Jane Zebra", "user"))),
+        ("messages.csv", f"conversation_id,sent_at,role,text,intent\nc1,{TIME},user,hello, I am Jane Zebra\n"),
+        ("messages.jsonl", jsonl({"conversation_id": "c1", "sent_at": TIME, "I am Jane Zebra": "Hello there"})),
+        ("messages.json", json.dumps({key: [{"role": "user", "content": "hi"}] for key in ("Refund Zebra", "A b")})),
+    ],
+    ids=range(8),
+)
+def test_words_are_neither_stored_nor_shown_as_names(intake, file, content):
+    assert "zebra" not in str(intake.refusal(file, content)).lower()
+
+
+def test_a_long_name_that_is_declared_or_joined_is_a_mode(intake):
+    intake.write("modes.csv", "mode\nAsks for what it was told before\n")
+    content = sheet("verdict,modes", (1, "fail", "Asks for what it was told before; says_it_did_what_it_did_not"))
+    assert intake.read("audit.csv", content, "len(modes)") == [2]
+
+
+def test_a_second_word_for_the_user(intake):
+    turns = [("c1", "user"), ("c1", "agent"), ("c2", "Visitor"), ("c2", "bot")]
+    content = "conversation_id,sent_at,role,text\n" + "".join(f"{c},{TIME},{role},hi\n" for c, role in turns)
+    error = intake.refusal("messages.csv", content)
+    assert [each[0] for each in offers(error)] == ["The user: 1 turn"]
+    assert [role for _, role, _ in intake.answer(error, "user").texts()] == ["agent", "user", "assistant", "user"]
+
+
+def test_a_log_of_requests_has_its_replies(intake):
+    said = [{"role": role, "content": str(i)} for i, role in enumerate(["user", "assistant"] * 2)]
+    calls = [{"request": {"messages": said[:n]}, "response": {"choices": [{"message": said[n]}]}} for n in (1, 3)]
+    intake.write("messages.jsonl", jsonl(*({"session_id": "c1", "timestamp": TIME, "model": "m"} | c for c in calls)))
+    assert [row[1:] for row in intake.texts()] == [("assistant", "1"), ("assistant", "3"), ("user", "0"), ("user", "2")]
+    assert intake.load().entries("messages")[0].unused == ["model"]
+
+
+def test_messages_that_numpy_printed(intake):
+    said = np.array([{"role": "user", "content": "it's } {" * n} for n in (1, 9)], dtype=object)
+    intake.write("messages.csv", sheet("timestamp,messages", (1, TIME, str(said))))
+    assert [text for *_, text in intake.texts()] == ["it's } {", "it's } {" * 9]
+
+
+def test_a_list_with_keys_of_its_own_is_shown(intake):
+    error = intake.refusal("messages.jsonl", jsonl(*(row | {"log": [{"who": "user", "words": "hi"}]} for row in ROWS)))
+    assert ("log.who, log.words" in str(error), 'role = "log.KEY"' in str(error)) == (True, True)
