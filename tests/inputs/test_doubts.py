@@ -109,6 +109,12 @@ def test_a_label_sheet(intake, content, answers, read, failed):
     assert intake.rows("audit", "count(verdict), count_if(verdict = 'fail' or len(modes) > 0)") == [(read, failed)]
 
 
+def test_a_word_among_the_modes_is_explained_as_it_is_typed(intake):
+    content = sheet("modes", (1, "slow"), (1, "Looks good"))
+    found = intake.read("audit.csv", content, "verdict, modes", 'verdicts."Looks good" = "pass"')
+    assert found == [("fail", ["slow"]), ("pass", [])]
+
+
 def test_a_quoted_mode_keeps_its_comma(intake):
     content = sheet("verdict,modes", (1, "fail", '"Slow, vague answer",Rude'))
     assert intake.read("audit.csv", content, "modes") == [["rude", "slow_vague_answer"]]

@@ -133,7 +133,8 @@ def test_rows_of_a_sheet_are_numbered_as_an_editor_numbers_them(intake):
     [
         (["hello,returns", "my card, 4242,"], "row 3, column intent: there are more cells"),
         (["my card, 4242,returns"], "row 2, column intent: there are more cells"),
-        (["my card, 4242", "hello"], "row 3, column intent: there are fewer cells"),
+        (["my card, 4242"], "row 2: the cell after the text starts with a space"),
+        (["my card,4242", "hello"], "row 3, column intent: there are fewer cells"),
     ],
 )
 def test_an_unquoted_comma_never_moves_words_into_a_stored_column(intake, rows, fault):

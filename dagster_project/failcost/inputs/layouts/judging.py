@@ -58,8 +58,9 @@ def ask_about_objects(
         cell for cell, values in judging.items() if any(said.startswith(('{"', "{'")) for said in filled(values))
     ]
     inner = [cell for cell in with_nested(context, table, holders) if cell.is_path] if holders else []
-    answers = []
-    for cell, values in values_in(context, table, inner[:8]).items():
+    seen, answers = values_in(context, table, inner[:8]), []
+    varying = {cell: values for cell, values in seen.items() if len(values) > 1}
+    for cell, values in (varying or seen).items():
         if not (surface and are_ticks(values)):
             answers.append(answer_with(context, table, source.schema.column("score"), cell))
             continue

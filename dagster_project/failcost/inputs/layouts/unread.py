@@ -51,11 +51,12 @@ def ask_about_progress(
 
 def own_words(source: Source) -> Mapping[str, str]:
     """Those of `verdicts` that also speak for a cell of modes. A mode may well be called 1, so most do not."""
-    return {said: means for said, means in source.options.verdicts.items() if _NO_MODE.fullmatch(said)}
+    names = {"_".join(re.findall(r"[^\W_]+", said.lower())): means for said, means in source.options.verdicts.items()}
+    return {name: means for name, means in names.items() if _NO_MODE.fullmatch(name)}
 
 
 def ask_about_names(context: Context, source: Source, labels: str) -> None:
-    settled = set(map(plain, [*context.known_modes, *source.options.verdicts]))
+    settled = set(map(plain, [*context.known_modes, *own_words(source)]))
     each_mode = f"(select unnest(modes) as name, source_row from ({labels}))"
     ambiguities = []
     for name, row, rows in context.rows(
