@@ -16,7 +16,7 @@ from failcost.inputs.source import Source
 from failcost.workspace.warehouse import Connection
 
 _LABELS = ("intent", "surface", "reviewer")  # free text that is stored
-_LONGEST_LABEL = 64
+LONGEST_LABEL_BYTES = 64
 
 
 def _typed(layout: Layout, conventions: Conventions) -> str:
@@ -51,7 +51,7 @@ def _no_sentence(source: Source, field: Field, header: str) -> RowRule:
         f"expected a short name, but found a long sentence, which would be stored as the {name}. "
         f"Shorten it, name another column with columns.{name}, or list this one in ignore_columns."
     )
-    is_sentence = rf"if(strlen({text}) > {_LONGEST_LABEL}, regexp_matches({text}, '(\S+\s+){{7}}\S'), false)"
+    is_sentence = rf"if(strlen({text}) > {LONGEST_LABEL_BYTES}, regexp_matches({text}, '(\S+\s+){{7}}\S'), false)"
     return RowRule(is_sentence, "''", lambda row, _: source.error(problem, row=row, column=header))
 
 

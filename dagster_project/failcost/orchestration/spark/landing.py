@@ -14,6 +14,7 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as f
 
 from failcost.inputs.cells.words import as_category
+from failcost.inputs.checking import LONGEST_LABEL_BYTES
 from failcost.inputs.formats.table import plain
 from failcost.inputs.kinds import FIRST_YEAR, LAST_YEAR
 from failcost.orchestration.spark.counting import exact_location
@@ -53,6 +54,8 @@ def _land(session: SparkSession, source: Path, folder: Path, zone: str) -> Path 
         rows.groupBy("written").agg(f.bool_and(f.coalesce(is_plain, f.lit(False)))).limit(_MOST_INTENTS + 1).collect()
     )
     if not found or len(found) > _MOST_INTENTS or not all(fits for _, fits in found):
+        return None
+    if any(len((written or "").encode()) > LONGEST_LABEL_BYTES for written, _ in found):  # it may be a sentence
         return None
     named = rows.join(
         f.broadcast(_intent_names(session, [written or "" for written, _ in found])).distinct(), "written", "left"
