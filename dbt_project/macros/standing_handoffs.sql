@@ -1,4 +1,7 @@
-{# The tickets that say "handed off", less those of which any file has a newer version that does not. #}
+{#
+    The tickets that say "handed off", less those of which any file has a newer version that does not, or that names
+    another conversation. Two help desks can use one ticket id, so those versions must have the same `created_at` too.
+#}
 {% macro standing_handoffs(tickets) -%}
 select ticket.conversation_id, ticket.source_file
 from {{ tickets }} as ticket
@@ -9,5 +12,8 @@ anti join (select * from {{ tickets }} where not handed_off) as correction
         when correction.updated_at != ticket.updated_at then correction.updated_at > ticket.updated_at
         else correction.arrived_in_run > ticket.arrived_in_run
     end
+anti join {{ tickets }} as relinked
+    on ticket.ticket_id = relinked.ticket_id and ticket.created_at = relinked.created_at
+    and ticket.conversation_id != relinked.conversation_id and relinked.updated_at > ticket.updated_at
 where ticket.handed_off
 {%- endmacro %}

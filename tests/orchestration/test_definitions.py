@@ -20,8 +20,6 @@ def test_every_model_and_table_is_an_asset_upstream_of_the_publication(space):
     graph = build_definitions(space.root).resolve_asset_graph()
     upstream = {key.path[-1] for key in dg.AssetSelection.assets("publication").upstream().resolve(graph)}
     models = {path.stem for path in (REPOSITORY / "dbt_project" / "models").rglob("*.sql")}
-    # Only draws read these.
-    models -= {"int_conversation_facts", "stg_conversations", "stg_messages", "stg_flags"}
     assert models | set(TABLES) | {"conversations", "audit", "costs"} <= upstream
 
 

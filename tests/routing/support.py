@@ -22,7 +22,7 @@ def stage(space):
     land(space.root, [schema.name for schema in ROUTING_INPUTS], warehouse.connection)
     for schema in ROUTING_INPUTS:
         create_model_view(warehouse.connection, f"stg_{schema.name}")
-    return warehouse, workspace.settings
+    return warehouse, workspace
 
 
 def study(toml="", **inputs):
@@ -36,9 +36,9 @@ def study(toml="", **inputs):
                     space.write(f"routing_{name}/{number}.csv", part)
             else:
                 space.write(f"routing_{name}.csv", content)
-        warehouse, settings = stage(space)
+        warehouse, workspace = stage(space)
         with closing(warehouse):
-            return {n.removeprefix("routing_"): warehouse.read(n) for n in write_routing_tables(warehouse, settings)}
+            return {n.removeprefix("routing_"): warehouse.read(n) for n in write_routing_tables(warehouse, workspace)}
 
 
 def one(frame, **key):

@@ -79,6 +79,9 @@ class Recount:
         if is_full:
             counted, same, changed = set(), set(), now
         named = [f"({_rows(log, changed)})" for log in LOG_COLUMNS] + sampled
+        # The versions of a ticket that was linked anew lie in several conversations, which must be counted together.
+        tickets = f"({_rows('handoffs', counted | now)}) where ticket_id is not null"
+        named.append(f"(from {tickets} qualify count(distinct conversation_id) over (partition by ticket_id) > 1)")
         # Hashes join faster than ids. A conversation that comes along by collision is taken out and put back.
         wanted = " union all ".join(f"select hash(conversation_id) from {rows}" for rows in named)
         unchanged = " union all by name ".join(

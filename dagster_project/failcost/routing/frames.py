@@ -4,12 +4,17 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from failcost.inputs.context import Context
+from failcost.inputs.files import sources_of
+from failcost.inputs.formats.grid import drop_scratch_tables
+from failcost.inputs.reader import rows_where
 from failcost.routing import costs, mixups
 from failcost.routing.checklist import checklist
 from failcost.routing.decision import decision, ranges
+from failcost.routing.inputs import ROUTING_EXAMPLES
 from failcost.routing.intents import Intents
 from failcost.routing.study import load_studies
-from failcost.settings import Settings
+from failcost.workspace.folder import Workspace
 from failcost.workspace.warehouse import Connection
 
 _FRAMES = {
@@ -24,12 +29,21 @@ _FRAMES = {
 }
 
 
-def routing_frames(connection: Connection, settings: Settings) -> Iterator[tuple[str, pd.DataFrame]]:
+def _examples(connection: Connection, workspace: Workspace) -> str:
+    """SQL for the training messages. Text is never stored, so it is read from the sources again."""
+    context = Context(connection, workspace.settings)
+    tables = [rows_where(context, source, "true") for source in sources_of(workspace, ROUTING_EXAMPLES)]
+    rows = [f"select intent, text from {table}" for table in tables]
+    return " union all ".join(rows) or "select '' as intent, '' as text where false"
+
+
+def routing_frames(connection: Connection, workspace: Workspace) -> Iterator[tuple[str, pd.DataFrame]]:
     """A table's name and one evaluation's rows. A frame leaves out the columns that are unknown."""
     intents = Intents.load(connection)
-    pairs = mixups.similar_pairs(connection)
+    pairs = mixups.similar_pairs(connection, _examples(connection, workspace))
+    drop_scratch_tables(connection)
     study = None
-    for study in load_studies(connection, intents, settings):
+    for study in load_studies(connection, intents, workspace.settings):
         for table, frame_of in _FRAMES.items():
             yield table, frame_of(study).assign(evaluation=study.name)
         if pairs:

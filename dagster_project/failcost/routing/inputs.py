@@ -158,7 +158,10 @@ ROUTING_EXAMPLES = InputSchema(
     "routing_examples",
     "table",
     "Training messages, from which intents that read alike are found.",
-    (key("intent", "name", "The message's intent."), key("text", "text", "The message. It is never published.")),
+    (
+        key("intent", "name", "The message's intent."),
+        Column("text", "text", "The message. It is never stored.", True, True, landed=False),
+    ),
     (
         _first_at(
             "text",

@@ -71,10 +71,10 @@ def _products(vectors: "sparse.csc_array[np.float64]") -> Floats:
     return products
 
 
-def similar_pairs(connection: Connection) -> SimilarPairs | None:
+def similar_pairs(connection: Connection, examples_query: str) -> SimilarPairs | None:
     """By the cosine of the intents' mean TF-IDF vectors. None without examples of two intents."""
     examples = connection.execute(
-        "select code, text from stg_routing_examples join intent_codes using (intent) order by all"
+        f"select distinct code, text from ({examples_query}) join intent_codes using (intent) order by all"
     ).fetchnumpy()
     codes, intent = np.unique(np.asarray(examples["code"], np.int64), return_inverse=True)
     if len(codes) < 2:

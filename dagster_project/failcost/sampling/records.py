@@ -4,6 +4,7 @@ import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from failcost.errors import FailcostError
 from failcost.workspace.folder import Workspace, write_atomically
 
 
@@ -41,9 +42,12 @@ def folder(workspace: Workspace) -> Path:
 
 
 def _load(path: Path) -> Draw:
-    fields = json.loads(path.read_bytes())
-    steps = [DrawStep(**step) for step in fields.get("steps", [])]
-    return Draw(**{"unframed": len(fields["conversation_ids"]), **fields, "steps": steps})
+    try:
+        fields = json.loads(path.read_bytes())
+        steps = [DrawStep(**step) for step in fields.get("steps", [])]
+        return Draw(**{"unframed": len(fields["conversation_ids"]), **fields, "steps": steps})
+    except (ValueError, KeyError, TypeError):
+        raise FailcostError(f"{path} is cut short or damaged. It records a draw: restore it from a backup.") from None
 
 
 def recorded_draws(workspace: Workspace) -> list[Draw]:

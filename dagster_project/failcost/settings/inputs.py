@@ -92,7 +92,6 @@ class SourceSettings(Section):
     keep: dict[str, Texts] = {}
     drop: dict[str, Texts] = {}
     require_input: bool = True
-    missing_rows: Literal["keep", "withdraw"] | None = None
     roles: dict[str, Literal["user", "assistant", "system", "tool"]] = {}
 
     marks: dict[str, Literal["failure", "success", "ignore"]] = {}
@@ -144,6 +143,7 @@ class SourceSettings(Section):
 
 class InputSettings(SourceSettings):
     sources: tuple[SourceSettings, ...] = ()
+    missing_rows: Literal["keep", "withdraw"] | None = None
     sample_rate: float = Field(1, gt=0, le=1)
 
     @property

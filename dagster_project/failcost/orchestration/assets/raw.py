@@ -1,7 +1,10 @@
 """One asset for each input, with a blocking check against its schema."""
 
+import uuid
+
 from failcost.errors import FailcostError, InputError
 from failcost.history.catalog import sweep
+from failcost.history.records import InputHistory
 from failcost.history.remarks import remarks, size
 from failcost.history.updating import NO_TRAFFIC, Update, has_traffic
 from failcost.inputs.declaration import InputSchema
@@ -25,6 +28,12 @@ def _parents(schema: InputSchema) -> list[str]:
     names = [each.name for each in TRAFFIC if schema.role != "table" and schema not in TRAFFIC]
     names += ["modes", "costs", "adjustments", "draws"] * (schema.role == "label")
     return [f"raw/{name}" for name in names + ["routing_intents"] * (schema.name == "routing_predictions")]
+
+
+def _text_state(schema: InputSchema, history: InputHistory) -> object:
+    """A step reads the text of such a table from its sources, so an edit to the text alone must count as a change."""
+    is_read_again = schema.role == "table" and not all(column.landed for column in schema.columns)
+    return is_read_again and [record.stat or uuid.uuid4() for record in history.present_sources]
 
 
 def _starting_point(run: StepRun, names: list[str]) -> Draft:
@@ -76,7 +85,7 @@ def _land(run: StepRun) -> Results:
             run.say("\n  ".join([f"Read {name}: {size(history)}", *remarks(INPUTS[name], draft.catalog)]))
         read = {"files": len(history.present_sources), "rows read": sum(e.rows for e in history.present_sources)}
         in_force = {"dagster/row_count": sum(piece.rows for piece in history.in_force)}
-        yield Built(f"raw/{name}", in_force | read, digest(update.views[name]))
+        yield Built(f"raw/{name}", in_force | read, digest(update.views[name], _text_state(INPUTS[name], history)))
         yield Checked(f"raw/{name}", _CHECK, True, read)
 
 

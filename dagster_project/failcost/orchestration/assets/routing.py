@@ -2,15 +2,15 @@
 
 from failcost.orchestration.steps import Results, Step, StepRun, published_table
 from failcost.routing.tables import ROUTING_TABLES
-from failcost.settings import Settings
 from failcost.text.sql import identifier
+from failcost.workspace.folder import Workspace
 from failcost.workspace.warehouse import Warehouse
 
 _STAGED = ("stg_routing_predictions", "stg_routing_intents")
 _EXAMPLES = "stg_routing_examples"
 
 
-def write_routing_tables(warehouse: Warehouse, settings: Settings) -> dict[str, int]:
+def write_routing_tables(warehouse: Warehouse, workspace: Workspace) -> dict[str, int]:
     """Returns each table's row count. With no routing inputs, the tables are empty and the study is not imported."""
     connection = warehouse.connection
     columns = {t.name: ", ".join(f"{identifier(f.name)} {f.sql_type}" for f in t.fields) for t in ROUTING_TABLES}
@@ -20,7 +20,7 @@ def write_routing_tables(warehouse: Warehouse, settings: Settings) -> dict[str, 
     if warehouse.count("stg_routing_predictions") or warehouse.count(_EXAMPLES):
         from failcost.routing.frames import routing_frames
 
-        for table, frame in routing_frames(connection, settings):
+        for table, frame in routing_frames(connection, workspace):
             connection.register("routing_frame", frame)
             connection.execute(f"insert into {table} by name from routing_frame")
             connection.unregister("routing_frame")
@@ -34,7 +34,7 @@ def _study(run: StepRun) -> Results:
         run.build.stamps.withdraw(table.name for table in ROUTING_TABLES)
         if run.build.warehouse.count("stg_routing_predictions"):
             run.say("Scoring each router at each price")
-        write_routing_tables(run.build.warehouse, run.build.workspace.settings)
+        write_routing_tables(run.build.warehouse, run.build.workspace)
         run.wanted = {asset.name: asset for asset in run.step.assets}
     yield from map(run.described, run.wanted)
 

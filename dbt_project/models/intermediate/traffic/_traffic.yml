@@ -59,7 +59,10 @@ unit_tests:
           - {conversation_id: stale, handed_off: false, updated_at: 2026-06-01, arrived_in_run: 2, source_file: later.csv}
           - {conversation_id: two, ticket_id: a, handed_off: true, arrived_in_run: 1, source_file: two.csv}
           - {conversation_id: two, ticket_id: b, handed_off: false, arrived_in_run: 2, source_file: later.csv}
+          - {conversation_id: wrong, ticket_id: c, handed_off: true, created_at: 2026-06-01, updated_at: 2026-06-01, source_file: wrong.csv}
+          - {conversation_id: right, ticket_id: c, handed_off: true, created_at: 2026-06-01, updated_at: 2026-06-02, source_file: right.csv}
     expect:
       rows:
+        - {handoff_file: right.csv, handoffs: 1}
         - {handoff_file: stale.csv, handoffs: 1}
         - {handoff_file: two.csv, handoffs: 1}

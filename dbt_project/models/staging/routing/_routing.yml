@@ -20,5 +20,5 @@ models:
     description: One row per intent that is in scope. With no rows, every intent is.
     config: {tags: [routing]}
   - name: stg_routing_examples
-    description: One row per intent and distinct training message.
+    description: One row per intent that has training messages. Their text is not stored.
     config: {tags: [routing]}

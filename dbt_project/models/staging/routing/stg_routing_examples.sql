@@ -1,4 +1,2 @@
-select distinct
-    intent,
-    text
+select distinct intent
 from {{ source('raw', 'routing_examples') }}
