@@ -17,7 +17,6 @@ LAYERS = [
 # The layers that may use each library that shapes the code around it.
 LIBRARIES = {
     "dagster": {"orchestration", "definitions", "pipeline", "cli"},
-    "dagster_dbt": {"orchestration"},
     "dbt": {"orchestration"},
     "pyspark": {"orchestration"},
     "great_expectations": {"alerts"},

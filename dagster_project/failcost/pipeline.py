@@ -1,13 +1,13 @@
 """Runs the monthly job in this process."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, Literal
 
 from failcost.orchestration.failures import cause_to_store, explained
 from failcost.orchestration.freshness import is_current
+from failcost.orchestration.helpers import Helpers
 from failcost.orchestration.instance import dagster_home, holding_open
 from failcost.publish.delivery.notifications import notify_of_failure
 from failcost.publish.delivery.outbox import deliver
@@ -28,9 +28,11 @@ def _reporting_failure(workspace: Workspace, say: Callable[[str], None]) -> Iter
         raise in_words from error
 
 
-def _execute(
-    workspace: Workspace, options: dict[str, Any], say: Callable[[str], None], helper: Executor | None
-) -> None:
+def _execute(workspace: Workspace, options: dict[str, Any], say: Callable[[str], None], helpers: Helpers) -> None:
+    from failcost.orchestration.dbt_project import load_dbt
+
+    if helpers.dbt:
+        helpers.dbt.submit(load_dbt, workspace.root)
     # These take seconds to import, which a run with nothing new never pays.
     import dagster as dg
 
@@ -38,7 +40,7 @@ def _execute(
     from failcost.orchestration.deployment import Deployment
     from failcost.orchestration.graph import workspace_definitions
 
-    deployment, terminal = Deployment(), Terminal(say, helper)
+    deployment, terminal = Deployment(), Terminal(say, helpers)
     job = workspace_definitions(workspace.root, deployment, terminal).resolve_job_def(deployment.job)
     run_config = {
         "loggers": {"console": {"config": {"log_level": "DEBUG" if options["verbose"] else "CRITICAL"}}},
@@ -69,7 +71,7 @@ def run(
     forget_month: str | None = None,
     forget_file: str | None = None,
     say: Callable[[str], None] = lambda line: None,
-    start_helper: Callable[[], AbstractContextManager[Executor | None]] = nullcontext,
+    start_helpers: Callable[[], AbstractContextManager[Helpers]] | None = None,
 ) -> bool:
     """Bring every month up to date and publish. Returns False when there was nothing new.
 
@@ -85,6 +87,6 @@ def run(
             return False
         say(f"Running {workspace.root}")
         options = {"force": force, "verbose": verbose, "spark_master": spark_master, "missing_rows": missing_rows}
-        with start_helper() as helper:
-            _execute(workspace, {**options, **actions, "engine": engine or workspace.settings.engine}, say, helper)
+        with start_helpers() if start_helpers else nullcontext(Helpers()) as helpers:
+            _execute(workspace, {**options, **actions, "engine": engine or workspace.settings.engine}, say, helpers)
         return True

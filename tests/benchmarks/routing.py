@@ -117,7 +117,8 @@ def tuned_thresholds(confidence, wrong):
 
 def article_size():
     with tempfile.TemporaryDirectory() as folder:
-        warehouse, settings = stage(write_study(folder, 1003, 3080, [1] + [2] * 8))
+        warehouse, workspace = stage(write_study(folder, 1003, 3080, [1] + [2] * 8))
+        settings = workspace.settings
         with closing(warehouse):
             intents = Intents.load(warehouse.connection)
             studies = [next(load_studies(warehouse.connection, intents, settings)) for _ in range(6)]

@@ -21,19 +21,19 @@ def project(workspace):
 def test_the_unit_tests_pass(project, workspace):
     results = project.run(workspace.warehouse, ["test", "--resource-type", "unit_test"], {})
     assert len(results) >= 5
-    assert {result.node.name: result.message for result in results if result.status != "pass"} == {}
+    assert {result.name: result.message for result in results if result.status != "pass"} == {}
 
 
 def test_each_kind_of_data_test_fails_on_bad_rows(project, workspace):
     with closing(connect(workspace.warehouse)) as connection:
         connection.execute("insert into pool_counts from pool_counts; delete from reads where audit_failed > 0")
     results = project.run(workspace.warehouse, ["test", "--exclude-resource-type", "unit_test"], {})
-    failed = {result.node.name for result in results if result.status == "fail"}
+    failed = {result.name for result in results if result.status == "fail"}
     assert failed == {"pool_counts_grain", "pool_adds_up", "no_label_is_lost"}
 
 
 def test_every_model_is_described_and_every_mart_has_a_contract(project):
-    models = [node for node in project.manifest["nodes"].values() if node["resource_type"] == "model"]
+    models = [node for node in project.read_manifest()["nodes"].values() if node["resource_type"] == "model"]
     marts = [model for model in models if model["path"].startswith("marts")]
     assert all(model["description"] for model in models)
     assert marts

@@ -13,7 +13,7 @@ Json = dict[str, Any]
 Validation = tuple[Json, pd.DataFrame]  # a suite, and the rows that it judges
 
 
-def start_context() -> Any:
+def _start_context() -> Any:
     os.environ["GX_ANALYTICS_ENABLED"] = "false"
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", category=FutureWarning, module="pyspark")  # it imports pyspark if it can
@@ -28,7 +28,7 @@ def start_context() -> Any:
 
 
 def _validate(validations: Sequence[Validation]) -> list[Json]:
-    source = start_context().data_sources.add_pandas("failcost")
+    source = _start_context().data_sources.add_pandas("failcost")
     import great_expectations as gx
 
     batches = source.add_dataframe_asset("table").add_batch_definition_whole_dataframe("whole")
@@ -45,6 +45,14 @@ def _validate(validations: Sequence[Validation]) -> list[Json]:
         except Exception as error:  # it has no one type for a suite that it cannot use
             results.append({"refusal": " ".join(str(error).split())})
     return results
+
+
+def warm_up() -> None:
+    """The library loads much of itself during its first validation."""
+    condition = {"type": "nullity", "column": {"name": "x"}, "is_null": False}
+    kwargs = {"column": "x", "min_value": 0, "row_condition": condition}
+    suite = {"name": "warm_up", "expectations": [{"type": "expect_column_values_to_be_between", "kwargs": kwargs}]}
+    _validate([(suite, pd.DataFrame({"x": [1]}))])
 
 
 def run_suites(validations: Sequence[Validation], helper: Executor | None) -> list[Json]:

@@ -1,6 +1,5 @@
 """What several commands share."""
 
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -25,4 +24,4 @@ def say(line: str) -> None:
 def bring_up_to_date(folder: Path, **options: Any) -> None:
     from failcost import pipeline
 
-    pipeline.run(folder, say=say, start_helper=click.get_current_context().obj or nullcontext, **options)
+    pipeline.run(folder, say=say, start_helpers=click.get_current_context().obj, **options)

@@ -5,8 +5,9 @@ import os
 import signal
 import threading
 from collections.abc import Iterator
-from concurrent.futures import Executor
 from contextlib import contextmanager
+
+from failcost.orchestration.helpers import Helpers
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 1_000_000
 
@@ -19,8 +20,6 @@ def collect_garbage_rarely() -> None:
 def _start_helper() -> None:
     import multiprocessing
 
-    from failcost.alerts.running import start_context
-
     def end_with_parent() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
@@ -29,16 +28,28 @@ def _start_helper() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_parent, daemon=True).start()
     collect_garbage_rarely()
-    start_context()
+
+
+def _load_suites() -> None:
+    from failcost.alerts.running import warm_up
+
+    warm_up()
     gc.freeze()
 
 
 @contextmanager
-def second_core() -> Iterator[Executor]:
-    """A process that loads Great Expectations while this one loads Dagster and runs dbt."""
+def second_core() -> Iterator[Helpers]:
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _start_helper) as helper:
-        helper.submit(int)  # a pool starts its process with its first task
-        yield helper
+    pools = [ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _start_helper) for _ in range(2)]
+    pools[1].submit(_load_suites)
+    try:
+        yield Helpers(*pools)
+    except KeyboardInterrupt:
+        for helper in multiprocessing.active_children():  # dbt may be in the middle of a long count
+            helper.kill()
+        raise
+    finally:
+        for pool in pools:
+            pool.shutdown()

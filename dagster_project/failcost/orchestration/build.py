@@ -3,7 +3,6 @@
 import shutil
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,6 +14,7 @@ from failcost.history.catalog import Catalog
 from failcost.history.opening import open_catalog
 from failcost.history.store import LandedFiles
 from failcost.orchestration.draft import Draft
+from failcost.orchestration.helpers import Helpers
 from failcost.orchestration.options import RunOptions
 from failcost.orchestration.registry import INPUTS
 from failcost.orchestration.spark.driver import Spark
@@ -32,7 +32,7 @@ class Terminal:
     """Whoever started the run from this process. Dagster's history gets none of what it is told."""
 
     say: Callable[[str], None] = lambda line: None
-    helper: Executor | None = None
+    helpers: Helpers = field(default_factory=Helpers)
     failure: Exception | None = None
 
 
@@ -72,13 +72,13 @@ class Build:
         )
         return warehouse
 
-    @cached_property
+    @property
     def files(self) -> LandedFiles:
         return LandedFiles(self.warehouse.connection, self.workspace)
 
     @cached_property
     def stamps(self) -> Stamps:
-        return Stamps(self.warehouse.connection)
+        return Stamps(self.warehouse)
 
     @cached_property
     def settings_digest(self) -> str:

@@ -2,6 +2,7 @@
 
 import errno
 import sqlite3
+from concurrent.futures import BrokenExecutor
 
 import duckdb
 
@@ -43,6 +44,8 @@ def explained(error: Exception, workspace: Workspace) -> Exception:
         return FailcostError(
             "The run needs more memory. Raise resources.memory_limit_gb in failcost.toml, or use a larger machine."
         )
+    if isinstance(error, BrokenExecutor):
+        return FailcostError("A process of the run was killed. If memory ran out, lower resources.memory_limit_gb.")
     cause = getattr(error, "orig", error)  # SQLAlchemy's wrapper, under Dagster's run history
     is_full = isinstance(cause, OSError) and cause.errno in _NO_ROOM
     is_full |= isinstance(cause, sqlite3.Error) and cause.sqlite_errorcode == sqlite3.SQLITE_FULL

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from functools import cache
 
-from failcost.workspace.warehouse import Connection
+from failcost.workspace.warehouse import Warehouse
 
 
 def digest(*parts: object) -> str:
@@ -29,21 +29,23 @@ class Provenance:
 
 
 class Stamps:
-    def __init__(self, connection: Connection) -> None:
-        self.connection = connection
+    def __init__(self, warehouse: Warehouse) -> None:
+        self.warehouse, connection = warehouse, warehouse.connection
         connection.execute("create table if not exists build.stamps (asset varchar, provenance varchar)")
         stored = connection.execute("from build.stamps").fetchall()
         self.built = {asset: Provenance(**json.loads(provenance)) for asset, provenance in stored}
 
     def withdraw(self, assets: Iterable[str]) -> None:
         if withdrawn := [asset for asset in assets if self.built.pop(asset, None)]:
-            self.connection.execute("delete from build.stamps where asset in ?", [withdrawn])
+            self.warehouse.connection.execute("delete from build.stamps where asset in ?", [withdrawn])
 
     def record(self, built: Mapping[str, Provenance]) -> None:
         if new := {asset: each for asset, each in built.items() if each != self.built.get(asset)}:
             self.withdraw(new)
             texts = [json.dumps(asdict(each)) for each in new.values()]
-            self.connection.execute("insert into build.stamps select unnest(?), unnest(?)", [list(new), texts])
+            self.warehouse.connection.execute(
+                "insert into build.stamps select unnest(?), unnest(?)", [list(new), texts]
+            )
             self.built |= new
 
     def out_of_date(self, assets: Iterable[str], settings: str | None = None) -> list[str]:

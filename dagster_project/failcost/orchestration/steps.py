@@ -91,6 +91,7 @@ class StepRun:
     step: Step
     wanted: Mapping[str, Asset]
     current: set[str] = field(default_factory=set)  # those that were built from the same parents before
+    same_settings: set[str] = field(default_factory=set)  # those that were built under these settings before
     _frames: dict[str, pd.DataFrame] = field(default_factory=dict)
 
     @property
@@ -125,7 +126,9 @@ class StepRun:
             parents = {each: (expected.get(each) or stamps.built[each]).stamp for each in asset.parents}
             expected[name] = Provenance(parents, self.build.settings_digest)
         if not self.build.options.force:
-            self.current = {name for name, provenance in expected.items() if provenance == stamps.built.get(name)}
+            before = {name: stamps.built[name] for name in self.wanted if name in stamps.built}
+            self.same_settings = {name for name, each in before.items() if each.settings == self.build.settings_digest}
+            self.current = {name for name, provenance in expected.items() if provenance == before.get(name)}
         self.build.workspace.build_published.unlink(missing_ok=True)
         stamps.withdraw(self.wanted)
 

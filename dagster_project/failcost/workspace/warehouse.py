@@ -2,6 +2,8 @@
 
 import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -37,10 +39,22 @@ class Warehouse:
             self.path = Path(self._working.name, path.name)
             if path.exists():
                 shutil.copyfile(path, self.path)
-        self.connection = connect(self.path)
-        self.connection.execute(f"set temp_directory = {literal(path.with_name('spill'))}")
-        if memory_limit_gb:
-            self.connection.execute(f"set memory_limit = '{memory_limit_gb}GB'")
+        self._memory_limit_gb = memory_limit_gb
+        self.connection = self._connect()
+
+    def _connect(self) -> Connection:
+        connection = connect(self.path)
+        connection.execute(f"set temp_directory = {literal(self._home.with_name('spill'))}")
+        if self._memory_limit_gb:
+            connection.execute(f"set memory_limit = '{self._memory_limit_gb}GB'")
+        return connection
+
+    @contextmanager
+    def released(self) -> Iterator[None]:
+        """Lets another process write to it. `connection` is a new one afterwards."""
+        self.connection.close()
+        yield
+        self.connection = self._connect()
 
     def read(self, table: str) -> "pd.DataFrame":
         """A small table, in a fixed order. Traffic-sized tables must not come through here."""

@@ -35,7 +35,7 @@ def _checked(code: str, findings: Findings, alerts: pd.DataFrame) -> Checked:
 
 def _validate(run: StepRun) -> Results:
     run.say("Checking the evidence")
-    workspace, helper = run.build.workspace, run.build.terminal.helper
+    workspace, helper = run.build.workspace, run.build.terminal.helpers.suites
     state = freshness.suites_state(workspace)
     today, suites = freshness.today(workspace), own_suites(workspace, TABLES)
     findings = validate(Facts(run.read, workspace.settings, today), RULES, helper)

@@ -1,14 +1,15 @@
-"""Each dbt model as an asset, and each dbt data test as a check. A model whose parents are the same is not rebuilt."""
+"""Each dbt model as an asset, and each dbt data test as a check. Only what could have changed is built again."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from graphlib import TopologicalSorter
 from typing import Any
 
-from dagster_dbt import build_dbt_asset_specs
+import dagster as dg
 
 from failcost.orchestration.assets.recount import dbt_variables, recount
-from failcost.orchestration.dbt_project import DbtProject
+from failcost.orchestration.dbt_project import DbtProject, NodeResult
 from failcost.orchestration.failures import DbtError
 from failcost.orchestration.intake import unmatched_labels
 from failcost.orchestration.recount import log_files
@@ -38,11 +39,21 @@ def _data_tests(manifest: Mapping[str, Any]) -> list[DataTest]:
 
 
 def _models(manifest: Mapping[str, Any]) -> list[Asset]:
+    def name_of(node_id: str) -> str:
+        """`source.failcost.raw.audit` is raw/audit, and `model.failcost.reads` is reads."""
+        return "/".join(node_id.split(".")[2:])
+
     assets = {}
-    for spec in build_dbt_asset_specs(manifest=manifest):
-        name, parents = spec.key.to_user_string(), [dep.asset_key.to_user_string() for dep in spec.deps]
-        shown = {key: value for key, value in spec.metadata.items() if key == "dagster/column_schema"}
-        assets[name] = Asset(name, parents, spec.description, spec.group_name, ["dbt", "duckdb"], shown)
+    for node in (node for node in manifest["nodes"].values() if node["resource_type"] == "model"):
+        columns = [dg.TableColumn(c["name"], c["data_type"] or "?", c["description"]) for c in node["columns"].values()]
+        assets[node["name"]] = Asset(
+            node["name"],
+            sorted(set(map(name_of, node["depends_on"]["nodes"]))),
+            f"{node['description']}\n\n```sql\n{node['raw_code']}\n```",
+            node["config"]["meta"]["dagster"]["group"],
+            ["dbt", "duckdb"],
+            {"dagster/column_schema": dg.TableSchema(columns)} if columns else {},
+        )
     order = TopologicalSorter({name: asset.parents for name, asset in sorted(assets.items())}).static_order()
     return [assets[name] for name in order if name in assets]
 
@@ -54,19 +65,22 @@ def _downstream(run: StepRun, names: Iterable[str]) -> set[str]:
     return found
 
 
-def _build(run: StepRun, project: DbtProject, models: set[str], tests: list[DataTest]) -> dict[str, Any]:
+def _build(run: StepRun, project: DbtProject, models: set[str], tests: list[DataTest]) -> dict[str, NodeResult]:
     """Returns each node's result by name."""
-    build, variables, results = run.build, dbt_variables(run), {}
+    build, variables, results = run.build, dbt_variables(run), dict[str, NodeResult]()
 
     def dbt(nodes: set[str]) -> None:
+        if not nodes:
+            return
         command = ["build", "--indirect-selection", "empty", "--select", *sorted(nodes)]
-        for each in (
-            project.run(build.warehouse.path, command, variables, verbose=build.options.verbose) if nodes else ()
-        ):
-            results[each.node.name] = each
-        for name, each in results.items():
-            if str(each.status) == "error":
-                raise DbtError(name, each.message)
+        limit, helper = build.workspace.settings.resources.memory_limit_gb, build.terminal.helpers.dbt
+        invoke = partial(project.run, build.warehouse.path, command, variables)
+        with build.warehouse.released():
+            options = build.options.verbose, limit
+            outcome = helper.submit(invoke, *options).result() if helper else invoke(*options)
+        results.update({each.name: each for each in outcome})
+        for each in (each for each in outcome if each.status == "error"):
+            raise DbtError(each.name, each.message)
 
     if models & set(COUNTED) and (spark := build.spark()):
         later = _downstream(run, COUNTED)
@@ -81,17 +95,20 @@ def _build(run: StepRun, project: DbtProject, models: set[str], tests: list[Data
 
 def step(workspace: Workspace) -> Step:
     project = DbtProject.prepare(workspace)
-    all_tests = _data_tests(project.manifest)
+    manifest = project.read_manifest()
+    all_tests = _data_tests(manifest)
+    views = {node["name"] for node in manifest["nodes"].values() if node["config"]["materialized"] == "view"}
 
     def compute(run: StepRun) -> Results:
-        stamps, models = run.build.stamps, set(run.wanted) - run.current
+        # A view holds no rows, so it is as good as new whatever has become of its parents.
+        stamps, models = run.build.stamps, set(run.wanted) - run.current - (run.same_settings & views)
         # A test over several models runs when one of them is built, and the others are of the same inputs.
         tests = [t for t in all_tests if t.reads & models and not stamps.out_of_date(t.reads - set(run.wanted))]
         if models:
             run.say("Counting the traffic and joining the labels")
         results = _build(run, project, models, tests)
-        for test in (test for test in tests if str(results[test.name].status) == "fail"):
-            yield Checked(test.model, test.name, False, {"failing rows": results[test.name].failures})
+        for test in (test for test in tests if results[test.name].status == "fail"):
+            yield Checked(test.model, test.name, False, {"failing rows": results[test.name].failing_rows})
             raise DbtError(test.name, results[test.name].message)
         if "int_traffic_cells" in models:
             recount(run).keep()
@@ -101,11 +118,11 @@ def step(workspace: Workspace) -> Step:
         sizes = dict(run.connection.execute(_TABLE_SIZES).fetchall())  # counting a view would read the traffic again
         for name in run.wanted:
             metadata = {"dagster/row_count": sizes[name]} if name in sizes else {}
-            metadata |= {"seconds": results[name].execution_time} if name in results else {}
+            metadata |= {"seconds": results[name].seconds} if name in results else {}
             yield Built(name, metadata | {"rebuilt": name in models})
             # A model is recorded as built only when its tests have passed.
             for test in (t for t in all_tests if t.model == name and (t in tests or name in run.current)):
                 yield Checked(name, test.name, True, {"failing rows": 0, "rows": sizes.get(name)})
 
     checks = [Check(test.model, test.name, test.description) for test in all_tests]
-    return Step("dbt_models", _models(project.manifest), compute, checks)
+    return Step("dbt_models", _models(manifest), compute, checks)

@@ -47,8 +47,10 @@ def count_traffic(
         session.sql(f"create view raw.{log} as select *, {origin} from {_parquet([Path(f) for f, _, _ in files])}")
         session.sql(f"create view recount.{log} as select *, 1 as sign from raw.{log}")
 
-    for result in DbtProject(Path(project)).run_on("spark", ["run", "--select", "tag:traffic"], variables):
-        if str(result.status) == "error":
-            raise RuntimeError(f"dbt could not build {result.node.name}: {result.message}")
+    for result in DbtProject(Path(project).name, Path(project)).run_on(
+        "spark", ["run", "--select", "tag:traffic"], variables
+    ):
+        if result.status == "error":
+            raise RuntimeError(f"dbt could not build {result.name}: {result.message}")
     for name in models:
         pyarrow.parquet.write_table(session.table(f"main.{name}").toArrow(), f"{name}.parquet")
