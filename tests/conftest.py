@@ -4,11 +4,14 @@ import shutil
 import pytest
 
 from failcost import pipeline
+from failcost.cli.process import collect_garbage_rarely
 from failcost.demo import write_demo
 from failcost.orchestration.dbt_project import DbtProject
 from failcost.workspace.folder import Workspace
 from tests.inputs.intake import Intake
 from tests.support import Space
+
+collect_garbage_rarely()  # as the command does
 
 
 @pytest.fixture(scope="session")
