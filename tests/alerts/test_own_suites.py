@@ -28,6 +28,7 @@ def test_failures_become_alerts_and_checks(space):
         [
             gx.expectations.ExpectTableRowCountToBeBetween(min_value=3),
             gx.expectations.ExpectColumnValuesToBeBetween(column="audit_size", min_value=100),
+            gx.expectations.ExpectColumnValuesToBeBetween(column="month", min_value="2026-01-01"),
         ],
     )
     save(space, "monthly_summary.json", made.to_json_dict())

@@ -30,17 +30,20 @@ class Model:
 
     def apply(self, run, files, answer):
         before = dict(self.present)
+        left = [(c, row) for f in files for c, row in before.get(f, {}).items() if (files[f] or {}).get(c) != row[0]]
+        first_run = {} if self.is_log else {(c, v): when for c, (v, when) in sorted(left, key=lambda each: each[1][1])}
+        came = []
         for file, rows in files.items():
             old = before.get(file, {})
-            self.present[file] = {
-                c: old[c] if old.get(c, [None])[0] == v else (v, run) for c, v in (rows or {}).items()
-            }
-        arrived = {c for own in self.present.values() for c, (_, when) in own.items() if when == run}
-        self.kept = {key: row for key, row in self.kept.items() if key[1] not in arrived}
+            new = {c: (v, first_run.get((c, v), run)) for c, v in (rows or {}).items() if old.get(c, [None])[0] != v}
+            self.present[file] = {c: new.get(c) or old[c] for c in rows or {}}
+            came.append(new)
+        self.kept = {key: row for key, row in self.kept.items() if not self.replaced(key[1], row, came)}
         holders = {(file, c) for file, own in self.present.items() for c in own} | set(self.kept)
         for file, rows in files.items():
             old = before.get(file, {})
-            missing = [c for c, row in old.items() if self.present[file].get(c) != row and not self.replaced(c, row)]
+            missing = [c for c, row in old.items() if all(own.get(c) != row for own in (self.present[file], *came))]
+            missing = [c for c in missing if not self.replaced(c, old[c], self.present.values())]
             read_elsewhere = {month(c) for other, c in holders if other != file}
             fates = {c: self.fate(c, missing, old, rows, read_elsewhere) for c in missing}
             asked = {month(c) for c, fate in fates.items() if fate == "ask"}
@@ -49,8 +52,8 @@ class Model:
                 if (answer(run, file, month(c)) if month(c) in asked else fates[c]) == "keep":
                     self.kept[file, c] = old[c]
 
-    def replaced(self, conversation, row):
-        others = [own[conversation] for own in self.present.values() if conversation in own]
+    def replaced(self, conversation, row, files):
+        others = [own[conversation] for own in files if conversation in own]
         same = [value == row[0] for value, _ in others]
         return any(run > row[1] for _, run in others) or (bool(same) and (any if self.is_log else all)(same))
 

@@ -8,6 +8,7 @@ import pytest
 from failcost.errors import FailcostError
 from failcost.history import landing
 from failcost.history.store import LandedFiles
+from failcost.orchestration.model_views import create_model_view
 from tests.history.files import asks, count, failures, ids, last_version, listed, log, sheet, time_of
 
 MARCH, APRIL = ids(3, 560), ids(4, 560)
@@ -245,7 +246,7 @@ def test_a_row_added_below_another_overrules_it_whatever_was_deleted_above(logge
     last = [
         row[1:] for row in logged.load().rows("audit", "conversation_id, source_row, verdict") if row[0] == MARCH[8]
     ]
-    assert [verdict for _, verdict in last] == ["fail", "pass"]
+    assert max(last)[1] == "pass"
 
 
 def test_a_table_is_replaced_whole_and_its_versions_can_be_taken_back(intake):
@@ -283,3 +284,81 @@ def test_a_change_to_a_reader_lands_files_again(intake, monkeypatch):
     monkeypatch.setattr(landing, "code_digest", lambda layer: f"another {layer}")
     intake.load()
     assert len(read) == 2
+
+
+@pytest.mark.parametrize("reviewer", ["", "first"])
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"march": None, "april": None, "spring": ("march", "april")},
+        {"march": None, "renamed": ("march", "late")},
+        {"march": None, "fix": None, "all": ("march", "fix")},
+        {"march": ("march", "fix"), "fix": None},
+        {"march": None, "fix": ("fix", "march")},
+    ],
+    ids=["merged", "renamed and extended", "merged with the fix", "the fix appended", "appended to the fix"],
+)
+def test_a_correction_stands_when_the_rows_that_it_corrects_move(logged, files, reviewer):
+    rows = {"march": MARCH[:50], "april": APRIL[:50], "fix": MARCH[:2], "late": MARCH[50:51]}
+
+    def write(name, parts):
+        lines = [f"{each},{'fail' if part == 'fix' else 'pass'},{reviewer}\n" for part in parts for each in rows[part]]
+        logged.write(f"audit/{name}.csv", "conversation_id,verdict,reviewer\n" + "".join(lines))
+
+    for name in ("march", "april", "fix"):
+        write(name, [name])
+        logged.load()
+    for name, parts in files.items():
+        write(name, parts) if parts else (logged.root / f"inputs/audit/{name}.csv").unlink()
+    connection = logged.load().last["connection"]
+    votes = connection.execute(f"select conversation_id, failed from {create_model_view(connection, 'int_votes')}")
+    assert sorted(row for row in votes.fetchall() if row[0] in MARCH[:2]) == [(each, True) for each in MARCH[:2]]
+
+
+@pytest.mark.parametrize("reviewer", ["", "first"])
+def test_a_second_mode_on_a_row_of_its_own_joins_the_first(logged, reviewer):
+    text = f"conversation_id,verdict,reviewer,modes\n{MARCH[0]},fail,{reviewer},a\n"
+    logged.write("audit.csv", text)
+    logged.load().write("audit.csv", f"{text}{MARCH[0]},fail,{reviewer},b\n")
+    assert logged.load().rows("audit", "modes") == [["a"], ["b"]]
+
+
+def test_a_verdict_that_is_changed_back_by_a_third_row(logged):
+    text = sheet(MARCH[:9])
+    for verdict, failed in (("fail", 1), ("pass", 0)):
+        logged.write("audit.csv", text)
+        logged.load().write("audit.csv", text := f"{text}{MARCH[0]},{verdict}\n")
+        assert failures(logged.load()) == failed
+
+
+@pytest.mark.parametrize("change", ["a new export", "a new time zone"])
+def test_a_corrected_ticket_stays_the_newer_one(logged, change):
+    def tickets(rows, handed_off):
+        lines = "".join(f"{each},t{each},{time_of(each)},{handed_off}\n" for each in rows)
+        return f"conversation_id,ticket_id,created_at,handed_off\n{lines}"
+
+    export = logged.write("handoffs/export.csv", tickets(MARCH[:14], "true"))
+    logged.load().write("handoffs/fix.csv", tickets(MARCH[:1], "false"))
+    logged.load()
+    if change == "a new export":
+        export.unlink()
+        logged.write("handoffs/july.csv", tickets(MARCH[:14] + APRIL[:1], "true"))
+    else:
+        logged.configure('time_zone = "Europe/Berlin"')
+    rows = logged.load().rows("handoffs", "conversation_id, handed_off, arrived_in_run")
+    assert [row[1:] for row in rows if row[0] == MARCH[0]] == [(False, 2), (True, 1)]
+
+
+@pytest.mark.parametrize("order", ["undo, rename", "rename, undo", "undo, reread"])
+def test_an_undone_log_stays_out_until_it_is_edited(logged, order):
+    path = logged.load().write("conversations/staging.csv", log(ids(5, 28)))
+    version = last_version(logged.load())
+    for step in order.split(", "):
+        if step == "rename":
+            path = path.rename(path.with_name("staging-old.csv"))
+        elif step == "reread":
+            logged.configure('time_zone = "Europe/Berlin"')
+        logged.load(undo=version if step == "undo" else None)
+    assert count(logged, "conversations", 5) == 0
+    logged.write(f"conversations/{path.name}", log(ids(5, 29)))
+    assert count(logged.load(), "conversations", 5) == 29

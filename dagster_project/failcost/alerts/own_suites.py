@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
+from datetime import datetime
 
 import pandas as pd
 
@@ -16,11 +17,21 @@ _COLUMN_ARGUMENTS = ("column", "column_A", "column_B")
 _ROWS_NAMED = 10
 
 
-def _configuration(suite: OwnSuite) -> Json:
+def _as_time(bound: object) -> object:
+    """Great Expectations reads "2026-06-01" as a date, which pandas will not compare with a column of times."""
+    try:
+        return datetime.fromisoformat(bound) if isinstance(bound, str) else bound
+    except ValueError:
+        return bound
+
+
+def _configuration(suite: OwnSuite, rows: pd.DataFrame) -> Json:
     expectations = []
     for number, each in enumerate(suite.expectations, 1):
         # The rows that fail are needed whatever format the suite asks for.
         kwargs = {name: value for name, value in each["kwargs"].items() if name != "result_format"}
+        if kwargs.get("column") in list(rows.select_dtypes("datetime")):
+            kwargs |= {name: _as_time(kwargs[name]) for name in ("min_value", "max_value") if name in kwargs}
         meta = {"code": suite.code, "number": number}
         expectations.append({**{name: each[name] for name in each if name != "id"}, "kwargs": kwargs, "meta": meta})
     return {"name": suite.file, "expectations": expectations}
@@ -64,7 +75,7 @@ def validate_own(
 ) -> None:
     """Adds to `findings`. A suite that cannot be run is refused: passing it would hide what it was meant to catch."""
     frames = [table(suite.table.name) for suite in suites]
-    results = run_suites(list(zip(map(_configuration, suites), frames, strict=True)), helper)
+    results = run_suites(list(zip(map(_configuration, suites, frames), frames, strict=True)), helper)
     for suite, rows, result in zip(suites, frames, results, strict=True):
         if "refusal" in result:
             raise SuiteError(suite.file, f"Great Expectations cannot read this suite: {result['refusal']}")

@@ -10,6 +10,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+_NO_EDIT = ("renamed", "reread")
+
 Answer = Literal["keep", "withdraw"]
 State = Literal[
     "present",  # its source holds it
@@ -25,6 +27,7 @@ class Judgement(BaseModel, frozen=True):
     run: int
     state: State
     version: int
+    first_version: int | None = None  # for rows that came from another piece: the version that first brought them
 
 
 class LandedFile(BaseModel):
@@ -120,9 +123,18 @@ class InputHistory(BaseModel):
         return self.sources[piece.source_id].source
 
     def arrival(self, piece: Piece) -> tuple[int, Version]:
-        """The run in which a piece came into force, and the version that brought it."""
+        """The run in which a piece's rows came into force, and the version that brought them."""
         first = piece.judgements[0]
-        return first.run, self.versions[first.version]
+        version = self.versions[first.first_version or first.version]
+        return version.run if first.first_version else first.run, version
+
+    def last_edit(self, version: Version) -> Version:
+        """The version that gave its file what it holds. A new name or a new reading does not."""
+        if version.change not in _NO_EDIT:
+            return version
+        own = (each for each in self.versions.values() if each.source_id == version.source_id)
+        edits = (each for each in own if each.number <= version.number and each.change not in _NO_EDIT)
+        return max(edits, key=lambda each: each.number, default=version)
 
 
 class Action(BaseModel):

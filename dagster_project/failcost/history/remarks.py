@@ -18,9 +18,12 @@ def _of_versions(catalog: Catalog, history: InputHistory) -> list[str]:
     lines, taken_back = [], catalog.taken_back
     latest = {version.source_id: version for _, version in sorted(history.versions.items())}
     for version in latest.values():
-        if version.number in taken_back:
-            lines.append(f"{version.source} counts as it was before version {version.number}, which was taken back")
-        elif version.run == catalog.this_run and (rows := version.counts.get("withdrawn")):
+        rows = version.counts.get("withdrawn") if version.run == catalog.this_run else 0
+        if undone := taken_back.keys() & {version.number, history.last_edit(version).number}:
+            lines.append(f"{version.source} counts as it was before version {min(undone)}, which was taken back")
+        elif rows and version.change == "reread":
+            lines.append(f"Read {version.source} again, and replaced the old reading (version {version.number})")
+        elif rows:
             lines.append(f"Withdrew {plural(rows, 'row')} no longer in {version.source} (version {version.number})")
     return lines
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from failcost.errors import InputError
-from failcost.history.keys import KEYS, counts_as_row, may_share_rows, with_content
+from failcost.history.keys import KEYS, counts_as_row, landed_columns, may_share_rows, with_content
 from failcost.history.records import InputHistory, Piece
 from failcost.history.store import LandedFiles
 from failcost.inputs.declaration import InputSchema
@@ -24,7 +24,8 @@ def _with_origin(files: LandedFiles, schema: InputSchema, history: InputHistory,
     arrivals = [history.arrival(piece) for piece in pieces]
     origin = {
         "run": [run for run, _ in arrivals],
-        "version": [version.number for _, version in arrivals],
+        "version": [piece.judgements[0].version for piece in pieces],
+        "first_version": [version.number for _, version in arrivals],
         "source_id": [piece.source_id for piece in pieces],
         "download": [copy_number(version.source) for _, version in arrivals],
         "original": f"[{', '.join(literal(original_name(version.source)) for _, version in arrivals)}]",
@@ -64,6 +65,44 @@ def split_replaced(
         having {is_copied} or bool_or({is_newer})
     """
     return old, scratch_table(files.connection, query)
+
+
+def same_rows(
+    files: LandedFiles, schema: InputSchema, history: InputHistory, left: Sequence[Piece], came: Sequence[Piece]
+) -> tuple[str, str]:
+    """Tables that label the rows that only changed place, or were read anew.
+
+    Those that left are labelled with their state, and those that came with the version that first brought them.
+    """
+    names = [name for name, _ in landed_columns(schema) if name != "source_row"]
+    values, likeness = ", ".join(names), " + ".join(f"(old.{n} is not distinct from new.{n})::int" for n in names)
+    versions = [history.versions[piece.judgements[-1].version] for piece in came]
+    is_reread = f"{[version.change == 'reread' for version in versions]}[new.piece + 1]"
+    old, new = (_with_origin(files, schema, history, pieces) for pieces in (left, came))
+    # A sheet may give each mode a row. Those rows are one label, which is as new as the newest of them.
+    together = "new.conversation_id, lower(new.reviewer), new.part, new.verdict"
+    together = f"row({together})" if schema.role == "label" else "new.position"
+    # A row that a file now has twice is once old and once new.
+    pairs = f"""
+        select
+            old.piece as old_piece, old.position as old_position, new.piece, new.position,
+            if(old.source_id = new.source_id, 'changed', 'moved') as state,
+            old.first_version, {together} as label
+        from (select *, row_number() over (partition by piece, {values} order by position) as nth from {new}) as new
+        left join (select *, row_number() over (partition by {values} order by run desc) as nth from {old}) as old
+            on old.conversation_id = new.conversation_id
+            and if({is_reread}, old.source_id = new.source_id, {likeness} = {len(names)} and old.nth = new.nth)
+        qualify row_number() over (partition by new.piece, new.position order by {likeness} desc, old.run desc) = 1
+    """
+    whole_labels = f"""
+        select * replace (max(first_version) over one_label as first_version) from ({pairs})
+        window one_label as (partition by piece, label)
+        qualify bool_and(old_piece is not null) over one_label
+    """
+    table = scratch_table(files.connection, whole_labels)
+    of_left = f"select old_piece as piece, old_position as position, min(state) as label from {table} group by all"
+    of_came = f"select piece, position, first_version::varchar as label from {table}"
+    return scratch_table(files.connection, of_left), scratch_table(files.connection, of_came)
 
 
 def refuse_unordered_downloads(

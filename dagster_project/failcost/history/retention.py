@@ -7,11 +7,11 @@ from functools import cached_property
 from typing import cast
 
 from failcost.history.catalog import Catalog
-from failcost.history.keys import own_time, with_content
+from failcost.history.keys import KEYS, own_time, with_content
 from failcost.history.missing_rows import MissingRows
 from failcost.history.questions import Question
 from failcost.history.records import Answer, InputHistory, Judgement, Piece, State, Version
-from failcost.history.replacing import refuse_unordered_downloads, split_replaced
+from failcost.history.replacing import refuse_unordered_downloads, same_rows, split_replaced
 from failcost.history.store import LandedFiles
 from failcost.inputs.declaration import InputSchema
 from failcost.inputs.formats.grid import drop_scratch_tables
@@ -32,8 +32,9 @@ class Retention:
 
     @cached_property
     def _standing(self) -> list[Version]:
-        taken_back = self.catalog.taken_back
-        return [version for number, version in sorted(self.history.versions.items()) if number not in taken_back]
+        taken_back, history = self.catalog.taken_back, self.history
+        versions = (version for number, version in sorted(history.versions.items()) if number not in taken_back)
+        return [version for version in versions if history.last_edit(version).number not in taken_back]
 
     def _before(self, version: Version, among: Iterable[Version]) -> Version | None:
         earlier = (each for each in among if each.source_id == version.source_id and each.number < version.number)
@@ -58,6 +59,18 @@ class Retention:
                 state, newer = label.split()
                 self._judge(pieces, run, cast(State, state), by or self.history.versions[int(newer)])
         return rest
+
+    def _follow_rows(self, left: list[Piece], came: list[Piece], run: int, by: dict[int, Version]) -> list[Piece]:
+        """A row that only changed place is no newer for it, so a correction of it stands. Returns `came`, split."""
+        of_left, of_came = same_rows(self.files, self.schema, self.history, left, came)
+        for state, pieces in self._split(left, of_left).items():
+            for piece in pieces if state else ():
+                self._judge([piece], run, cast(State, state), by[piece.source_id])
+        parts = self._split(came, of_came)
+        for number, pieces in parts.items():
+            for piece in pieces if number else ():
+                piece.judgements[-1] = piece.judgements[-1].model_copy(update={"first_version": int(str(number))})
+        return [piece for pieces in parts.values() for piece in pieces]
 
     def _apply_answers(self, rows: MissingRows, labels: str) -> None:
         version, connection = rows.version, self.files.connection
@@ -93,26 +106,32 @@ class Retention:
         for state, pieces in self._split(missing, labels).items():
             self._judge((piece for piece in pieces if piece.state != state), run, cast(State, state), version)
 
-    def _apply_run(self, run: int, versions: Sequence[Version]) -> None:
-        """Versions that arrived together are applied together: rows may have moved from one file to another."""
+    def _gone(self, versions: Sequence[Version]) -> dict[int, list[Piece]]:
+        """By version, the pieces still judged present that it does not hold."""
         by_source = defaultdict(list)
         for piece in self.history.in_state("present"):
             by_source[piece.source_id].append(piece)
+        held = {piece.file for version in versions for piece in self.history.held_by(version)}
+        return {each.number: [p for p in by_source[each.source_id] if p.file not in held] for each in versions}
+
+    def _apply_run(self, run: int, versions: Sequence[Version]) -> None:
+        """Versions that arrived together are applied together: rows may have moved from one file to another."""
         came: list[Piece] = []
-        gone = {}
         for version in versions:
-            now = self.history.held_by(version)
-            new = [piece for piece in now if piece.state != "present"]
+            new = [piece for piece in self.history.held_by(version) if piece.state != "present"]
             self._judge(new, run, "present", version)
             came += new
-            files = {piece.file for piece in now}
-            gone[version.number] = [piece for piece in by_source[version.source_id] if piece.file not in files]
+        gone = self._gone(versions)
         if self.schema.role == "table":
             for version in versions:
                 self._judge(gone[version.number], run, "withdrawn", version)
             return
         if self.schema.role == "label" and run == self.catalog.this_run:
             refuse_unordered_downloads(self.files, self.schema, self.history, came)
+        left = [piece for pieces in gone.values() for piece in pieces]
+        if left and came and KEYS[self.schema.name].changed_at:
+            came = self._follow_rows(left, came, run, {version.source_id: version for version in versions})
+            gone = self._gone(versions)
         leaving = {piece.file for pieces in gone.values() for piece in pieces}
         present = [piece for piece in self.history.in_state("present") if piece.file not in leaving]
         self._replace(self.history.in_state("kept", "waiting"), came, run, None)

@@ -128,7 +128,10 @@ class FrameJoin:
         named = f"(select month, arm, step, frame from {table} where {_STALE} and step > 0)"
         paths = sorted({folder(self.workspace) / row[-1] for row in self.connection.execute(named).fetchall()})
         if lost := [path for path in paths if not path.exists()]:
-            raise FailcostError(f"{lost[0]} is missing. It records what a sample was chosen from: restore it.")
+            raise FailcostError(
+                f"{lost[0]} is missing. It records what a sample was chosen from. Restore it from a backup. With no "
+                "backup, move that month's files out of inputs/, `failcost forget --month` it, and put them back."
+            )
         if not paths:
             return f"select month, arm, step, 0::ubigint as id_hash, '' as stratum from {named} where false"
         files = f"select [{', '.join(literal(path.name) for path in paths)}] as names"
