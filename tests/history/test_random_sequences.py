@@ -26,7 +26,7 @@ class Sequence:
         self.files, self.paths, self.earlier = {}, {}, []
         self.runs, self.answers = [], {}  # each run is {file: (version, rows)}
         self.unused, self.numbers = list(EVERYONE), itertools.count()
-        self.changed, self.undone = {}, {}
+        self.changed, self.undone, self.renames = {}, {}, set()
 
     def save(self, file, rows):
         if file in self.files:
@@ -67,6 +67,7 @@ class Sequence:
         old, self.paths[file] = self.paths[file], f"{self.name}/{file}-{next(self.numbers)}.csv"
         (self.intake.root / "inputs" / old).rename(self.intake.root / "inputs" / self.paths[file])
         self.changed[file] = self.files[file]
+        self.renames.add(len(self.runs))
 
     def merge(self, file):
         other = self.random.choice(sorted(self.files))
@@ -101,9 +102,10 @@ class Sequence:
             self.intake.load(missing_rows="withdraw")
 
     def model(self, answer):
-        model = Model(self.is_log)
+        model, last_edit = Model(self.is_log), {}
         for run, files in enumerate(self.runs):
-            standing = {file: rows for file, (version, rows) in files.items() if version not in self.undone}
+            last_edit |= {} if run in self.renames else {file: version for file, (version, _) in files.items()}
+            standing = {f: rows for f, (number, rows) in files.items() if not {number, last_edit[f]} & set(self.undone)}
             model.apply(run, standing, lambda *key: self.answers.get(key, answer))
         return model
 

@@ -211,3 +211,8 @@ def test_messages_that_numpy_printed(intake):
 def test_a_list_with_keys_of_its_own_is_shown(intake):
     error = intake.refusal("messages.jsonl", jsonl(*(row | {"log": [{"who": "user", "words": "hi"}]} for row in ROWS)))
     assert ("log.who, log.words" in str(error), 'role = "log.KEY"' in str(error)) == (True, True)
+
+
+def test_a_mode_is_retired_at_the_end_of_a_month(intake):
+    error = intake.refusal("modes.csv", "mode,tracked_until\na,2026-05-31\nb,2026-06-03\n")
+    assert (error.row, error.column) == (3, "tracked_until")

@@ -15,7 +15,7 @@ def blind_spot(facts: Facts) -> Expectations:
 
     def alert(row: Any) -> Alert:
         caught = f"The surfaces caught {row.caught:.0f} of {plural(row.audit_cases, 'audit case')} of {row.mode}."
-        return Alert(row.month, row.mode, f"{caught} Only the audit sees it: add a surface that does.")
+        return Alert(row.month, row.mode, f"{caught} Only the audit sees the rest: add a surface for them.")
 
     return [
         Expect("mode_recall", "blind_spot_p_value")

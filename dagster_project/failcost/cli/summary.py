@@ -45,7 +45,7 @@ def _print_modes(connection: Connection, summary: Any) -> None:
         _print_ranking(sentences.without_remainder(summary), modes)
     for rate in remainder:
         uncoded = rows(connection, f"from mode_cases where month = '{summary.month}' and mode = '{rate.mode}'")
-        paragraph(sentences.remainder(rate, [case.conversation_id for case in uncoded], _exact(summary)))
+        paragraph(sentences.remainder(summary, rate, [case.conversation_id for case in uncoded], _exact(summary)))
     ranking = [mode for mode in modes if mode.priced]
     run_rates = rows(connection, f"from run_rates where month = '{summary.month}' and cost is not null order by rank")
     if sentences.has_run_rate(summary, run_rates):
@@ -60,6 +60,8 @@ def _print_run_rates(summary: Any, run_rates: list[Any]) -> None:
     heading("Run rate: what a month costs from now on")
     body = [(r.mode, price(r.cost), span(r.cost_low, r.cost_high, price), sentences.window(r)) for r in run_rates]
     table(("Mode", "Cost\na month", "Band", "Pooled over"), body, (1,))
+    if sentences.is_part(summary) and any(rate.months == 1 for rate in run_rates):
+        paragraph("A run rate from a part of one month assumes that the rest of the month is like that part.")
 
 
 def _print_ranking(summary: Any, modes: list[Any]) -> None:

@@ -159,7 +159,7 @@ MODES = InputSchema(
         Column("signed_by", "text", "Who accepted that limit."),
         Column("signed_on", "date", "When they did."),
         Column("tracked_from", "date", "Months before this one have no rows: nobody looked."),
-        Column("tracked_until", "date", "The last day on which people looked for it. Later months have no rows."),
+        Column("tracked_until", "date", "The last day of the last month that people checked for it."),
         Column("parent", "name", "The mode that it was split from."),
         Column("fix_cost", "amount", "What a fix would cost, once."),
         Column("expected_reduction", "fraction", "The fraction of the mode that the fix removes (default 1)."),
@@ -172,6 +172,13 @@ MODES = InputSchema(
             "parent",
             "parent = mode or parent not in (select unnest(list_append(aliases, mode)) from raw.modes)",
             "the parent must be another mode of this input. Keep its row, with a tracked_until.",
+        ),
+        row_rule(
+            "modes",
+            "tracked_until",
+            "tracked_until != last_day(tracked_until)",
+            "a month that was only partly checked for a mode would show a false fall. Give the last day of the last "
+            "month whose reads were all checked for it.",
         ),
         Constraint(
             "aliases",

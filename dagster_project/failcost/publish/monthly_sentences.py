@@ -64,10 +64,16 @@ def without_remainder(row: Any) -> Any:
     return SimpleNamespace(**shown)
 
 
-def remainder(rate: Any, ids: Sequence[str], show: Figures) -> str:
+def remainder(summary: Any, rate: Any, ids: Sequence[str], show: Figures) -> str:
+    count, task = show.count(rate, "occurrences"), f"give a mode to {some_of(ids)}"
+    if summary.method == "projected":
+        return (
+            f"{count} of the failures have no mode yet. The projection shares them out, but the bands here leave them "
+            f"out: any one mode could be that many above its high end. To find out, {task}."
+        )
     return (
-        f"Another {show.count(rate, 'occurrences')} failures have no mode yet. They could belong to any mode, and the "
-        f"bands here leave them out. To share them out, give a mode to {some_of(ids)}."
+        f"Another {count} failures have no mode yet. They could belong to any mode, and the bands here leave them "
+        f"out. To share them out, {task}."
     )
 
 
