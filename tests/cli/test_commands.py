@@ -12,7 +12,7 @@ def test_a_run_ends_with_the_ranking_then_constraints_then_alerts(demo):
     shown = cli("run", demo.root, "--month", "2026-06").stdout
     top = next(line for line in shown.splitlines() if line.startswith("expired_promo"))
     assert {"0.35%", "208", "133", "$8,304", "projection"} <= set(top.split())
-    assert "Another 1,797 (674 to 3,816) failures have no mode" in shown
+    assert "1,797 (674 to 3,816) of the failures have no mode" in shown
     assert (
         shown.index("expired_promo") < shown.index("preamble") < shown.index("invented_policy") < shown.index("Alerts")
     )
