@@ -362,3 +362,10 @@ def test_an_undone_log_stays_out_until_it_is_edited(logged, order):
     assert count(logged, "conversations", 5) == 0
     logged.write(f"conversations/{path.name}", log(ids(5, 29)))
     assert count(logged.load(), "conversations", 5) == 29
+
+
+def test_filling_in_a_sheet_withdraws_nothing(logged):
+    logged.write("audit.csv", sheet(unread=MARCH[:30]))
+    logged.load().write("audit.csv", sheet(MARCH[:30]))
+    version = last_version(logged.load())
+    assert logged.last["catalog"].history("audit").versions[version].counts == {"added": 30}

@@ -83,7 +83,7 @@ class MissingRows:
         drawn = f"select conversation_id from raw.draws where arm = '{self.schema.name}'"
         return f"""
             select piece, position, month, case
-                when not is_row then 'withdrawn'
+                when not is_row then 'unread'
                 -- A tracing tool's scores come in files that rotate, as logs do.
                 when conversation_id in ({drawn}) or part is not null then 'kept'
                 when month is null then 'waiting'
@@ -119,7 +119,7 @@ class MissingRows:
             ),
             explained as (
                 select *, case
-                    when not is_row then 'withdrawn'
+                    when not is_row then 'unread'
                     -- A window's edge can cut a conversation in two, which is no correction of its time.
                     when has_moved_on and is_earlier and bool_or(is_earlier and not is_corrected) over () then 'rolled'
                     when is_corrected then 'changed'

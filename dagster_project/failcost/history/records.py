@@ -20,6 +20,7 @@ State = Literal[
     "changed",  # a newer row has the same key
     "moved",  # another piece has the same row
     "withdrawn",
+    "unread",  # it left with no verdict, so nothing was lost
 ]
 
 
