@@ -18,7 +18,12 @@ def stock_job(folder):
 
 
 def execute(folder):
-    job = dg.build_reconstructable_job("tests.benchmarks.stock_wiring", "stock_job", (str(folder),))
+    job = dg.build_reconstructable_job(
+        "tests.benchmarks.stock_wiring",
+        "stock_job",
+        (str(folder),),
+        reconstructor_working_directory=str(Path(__file__).parents[2]),
+    )
     with tempfile.TemporaryDirectory() as home:
         Path(home, "dagster.yaml").write_text("telemetry: {enabled: false}")
         with dg.DagsterInstance.from_config(home) as instance:
