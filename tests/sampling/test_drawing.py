@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from failcost.errors import FailcostError
-from failcost.sampling.records import recorded_draws
+from failcost.sampling.records import Draw, recorded_draws
 from failcost.sampling.selection import Request, choose
 from failcost.workspace.folder import Workspace
 from failcost.workspace.warehouse import connect
@@ -67,6 +67,24 @@ def test_late_traffic_gets_its_share(space):
 
 def test_a_size_past_the_traffic_is_a_census(space):
     assert len(drawn(space, 30, size=200)[1]) == 30
+
+
+def test_an_overlap_is_its_share_spread_over_the_order_and_a_larger_one_keeps_it():
+    fifth, half = (Draw("audit", "2026-06", 1, 999, 0, list(range(200)), overlap=s).overlap_ids for s in (0.2, 0.5))
+    assert (len(fifth), len(half)) == (40, 100)
+    assert set(fifth) < set(half)
+    assert np.diff([0, *fifth, 200]).max() <= 8
+
+
+def test_a_second_reviewers_sheet_is_written_once_and_is_a_second_vote(space):
+    space.write("conversations.csv", pd.DataFrame({"conversation_id": range(90), "started_at": "2026-06-02"}))
+    command = ("draw", "audit", space.root, "--month", "2026-06", "--size", 20, "--overlap", 0.25)
+    assert cli(*command).exit_code == 0
+    fill(space.root / "inputs/audit/2026-06.xlsx", lambda n: {"verdict": "pass"})
+    fill(space.root / "inputs/audit/2026-06-second.xlsx", lambda n: {"verdict": "fail"})
+    assert cli(*command).exit_code == 0
+    assert len(list((space.root / "inputs/audit").iterdir())) == 2
+    assert space.row("monthly_summary").failure_rate == 2.5 / 20
 
 
 def talk(number):

@@ -20,6 +20,7 @@ _LARGEST_DRAW = 100_000
     "--size", type=click.IntRange(1, _LARGEST_DRAW), help="Reads in all. A larger size later extends the draw."
 )
 @click.option("--min-per-intent", type=click.IntRange(0), help="Coding reads that every intent gets first. Default: 2.")
+@click.option("--overlap", type=click.FloatRange(0, 1), help="The share that a second reviewer reads too, such as 0.2.")
 @click.option("--seed", type=click.IntRange(0), help="Default: 1. It is recorded with the draw.")
 @click.option("--format", "sheet_format", type=click.Choice(["xlsx", "csv"]), default="xlsx", show_default=True)
 def draw(
@@ -28,6 +29,7 @@ def draw(
     month: datetime,
     size: int | None,
     min_per_intent: int | None,
+    overlap: float | None,
     seed: int | None,
     sheet_format: str,
 ) -> None:
@@ -44,13 +46,17 @@ def draw(
     workspace = Workspace.open(folder)
     with workspace.lock():
         bring_up_to_date(folder, force=not workspace.build_published.exists())
-        drawn = draw_sample(workspace, Request(arm, month.date(), size, min_per_intent, seed), sheet_format)
+        request = Request(arm, month.date(), size, min_per_intent, seed)
+        drawn = draw_sample(workspace, request, sheet_format, overlap)
     record = drawn.draw
     spread = f", over {plural(drawn.intents, 'intent')}" if arm == "coding" else ""
     terminal.paragraph(
         f"The {arm} draw of {record.month} has {len(record.conversation_ids):,} of "
         f"{plural(record.population, 'conversation')}{spread} (seed {record.seed})."
     )
+    if drawn.second_worksheet:
+        second = folder / drawn.second_worksheet.relative_to(workspace.root)
+        click.echo(f"A second reviewer reads {len(record.overlap_ids):,} of them. Wrote that sheet to {second}")
     if drawn.worksheet is None:
         terminal.paragraph("All of them are on a sheet already. A larger --size adds more.")
         return

@@ -1,7 +1,8 @@
 """A draw from start to finish: choose, record, and write a sheet for what no sheet holds yet."""
 
+from collections import Counter
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from failcost.history.catalog import Catalog
 from failcost.sampling.records import Draw
 from failcost.sampling.selection import Request, choose
 from failcost.sampling.transcripts import transcripts
-from failcost.sampling.worksheets import MODE_COLUMNS, WRITERS
+from failcost.sampling.worksheets import MODE_COLUMNS, SECOND_REVIEWER, WRITERS, SheetRow
 from failcost.workspace.folder import Workspace, commit_file
 from failcost.workspace.warehouse import Connection, Warehouse
 
@@ -20,49 +21,67 @@ class Drawn:
     worksheet: Path | None
     new_rows: int
     intents: int
+    second_worksheet: Path | None
 
 
-def _on_a_sheet(connection: Connection, workspace: Workspace, arm: str) -> set[str]:
-    """Read conversations, and unread ones whose sheet is still there."""
+def _sheets_holding(connection: Connection, workspace: Workspace, arm: str) -> Counter[str]:
+    """For each conversation, the sheets on which it was read, and those that are still there to be read."""
     rows = connection.execute(
-        f"select conversation_id, source_file, verdict is not null or len(modes) > 0 from stg_{arm}"
+        "select conversation_id, source_file, bool_or(verdict is not null or len(modes) > 0) "
+        f"from stg_{arm} group by all"
     )
-    return {each for each, file, is_read in rows.fetchall() if is_read or (workspace.root / file).exists()}
+    return Counter(each for each, file, is_read in rows.fetchall() if is_read or (workspace.root / file).exists())
 
 
-def _free_path(workspace: Workspace, arm: str, month: str, suffix: str) -> Path:
+def _free_path(workspace: Workspace, arm: str, name: str, suffix: str) -> Path:
     """Under a name that any sheet has had, a new one would be taken for an edit that lost that sheet's reads."""
     history, folder = Catalog.model_validate_json(workspace.catalog.read_bytes()).history(arm), workspace.inputs / arm
     taken = {Path(version.source).stem for version in history.versions.values()} | {p.stem for p in folder.glob("*")}
-    stems = (month if number == 1 else f"{month}-{number}" for number in count(1))
+    stems = (name if number == 1 else f"{name}-{number}" for number in count(1))
     return folder / f"{next(stem for stem in stems if stem not in taken)}.{suffix}"
 
 
-def draw_sample(workspace: Workspace, request: Request, sheet_format: str) -> Drawn:
+def _write_sheet(
+    workspace: Workspace, arm: str, name: str, suffix: str, rows: list[SheetRow], modes: list[str]
+) -> Path:
+    has_text = any(row["transcript"] for row in rows)
+    # The audit shows neither flags nor intent, so that nothing hints at a verdict.
+    columns = ["conversation_id", *["intent"] * (arm == "coding"), "verdict", *MODE_COLUMNS]
+    columns += ["reviewer", "notes", *["transcript"] * has_text]
+    staged = workspace.build / f"worksheet.{suffix}"
+    staged.unlink(missing_ok=True)
+    WRITERS[suffix](staged, columns, rows, modes)
+    path = _free_path(workspace, arm, name, suffix)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if has_text:
+        staged.chmod(0o600)
+    commit_file(staged, path)
+    return path
+
+
+def draw_sample(workspace: Workspace, request: Request, sheet_format: str, overlap: float | None = None) -> Drawn:
     """The caller holds the lock, and has brought the workspace up to date."""
     with closing(Warehouse(workspace.warehouse, workspace.settings.resources.memory_limit_gb)) as warehouse:
         connection = warehouse.connection
         draw, intents = choose(connection, workspace, request)
-        listed = _on_a_sheet(connection, workspace, request.arm)
-        new = [each for each in intents if each not in listed]
-        said = transcripts(connection, workspace, new)
-        modes = connection.execute(
+        draw = draw if overlap is None else replace(draw, overlap=overlap)
+        sheets = _sheets_holding(connection, workspace, request.arm)
+        new = [each for each in intents if not sheets[each]]
+        twice = [each for each in draw.overlap_ids if each in intents and sheets[each] < 2]
+        said = transcripts(connection, workspace, [*new, *twice])
+        tracked = connection.execute(
             f"select mode from mode_months where month = '{request.month}' and mode != 'unclassified' order by mode"
         ).fetchall()
-    # The record goes first: if the sheet is never written, the same command writes it.
+
+    def write(name: str, ids: list[str], reviewer: str) -> Path | None:
+        rows = [
+            {"conversation_id": each, "intent": intents[each], "reviewer": reviewer, "transcript": said.get(each, "")}
+            for each in ids
+        ]
+        modes = [mode for (mode,) in tracked]
+        return _write_sheet(workspace, request.arm, name, sheet_format, rows, modes) if rows else None
+
+    # The record goes first: if a sheet is never written, the same command writes it.
     draw.save(workspace)
-    path = None
-    if new:
-        # The audit shows neither flags nor intent, so that nothing hints at a verdict.
-        columns = ["conversation_id", *["intent"] * (request.arm == "coding"), "verdict", *MODE_COLUMNS]
-        columns += ["reviewer", "notes", *["transcript"] * bool(said)]
-        rows = [{"conversation_id": each, "intent": intents[each], "transcript": said.get(each, "")} for each in new]
-        staged = workspace.build / f"worksheet.{sheet_format}"
-        staged.unlink(missing_ok=True)
-        WRITERS[sheet_format](staged, columns, rows, [mode for (mode,) in modes])
-        path = _free_path(workspace, request.arm, draw.month, sheet_format)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if said:
-            staged.chmod(0o600)
-        commit_file(staged, path)
-    return Drawn(draw, path, len(new), len(set(intents.values())))
+    first, second = write(draw.month, new, ""), write(f"{draw.month}-second", twice, SECOND_REVIEWER)
+    return Drawn(draw, first, len(new), len(set(intents.values())), second)

@@ -1,6 +1,7 @@
 """The record of each draw: what was chosen, from what, and how. Every file of a month has the month in its name."""
 
 import json
+import math
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -29,6 +30,14 @@ class Draw:
     conversation_ids: list[str]  # in reading order
     steps: list[DrawStep] = field(default_factory=list)
     unframed: int = 0  # how many of the first ids were drawn before frames were recorded
+    overlap: float = 0  # the share that a second reviewer reads too
+
+    @property
+    def overlap_ids(self) -> list[str]:
+        """In reading order. Steps of the golden ratio spread them evenly, and a larger share keeps a smaller one's."""
+        ids = self.conversation_ids
+        by_turn = sorted(range(len(ids)), key=lambda place: place * (math.sqrt(5) - 1) / 2 % 1)
+        return [ids[place] for place in sorted(by_turn[: math.ceil(round(self.overlap * len(ids), 9))])]
 
     def save(self, workspace: Workspace) -> None:
         """The frames that it names are written already."""

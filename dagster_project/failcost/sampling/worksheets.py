@@ -10,6 +10,8 @@ import xlsxwriter
 from failcost.text.spreadsheets import escape_formula
 
 MODE_COLUMNS = ("modes", "mode_2", "mode_3")
+# Unsigned rows are taken for one reader's, so the second sheet comes signed.
+SECOND_REVIEWER = "second reviewer"
 _WIDTHS = {"conversation_id": 28, "verdict": 10, "reviewer": 14, "notes": 30, "transcript": 100}
 _MOST_CELL_CHARACTERS = 32_000  # Excel holds 32,767
 _CUT = "\n[Cut to fit the cell. The rest is in the messages input.]"
