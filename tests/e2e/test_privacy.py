@@ -1,4 +1,4 @@
-"""What was said reaches the terminal and the worksheets, and nothing else."""
+"""What was said reaches the terminal and the drawn transcripts, and nothing else."""
 
 import re
 
@@ -35,5 +35,10 @@ def test_no_text_is_stored_published_or_sent(space, monkeypatch):
         space.run()
     assert len(hook.received) >= 2
     assert "4111" not in str(hook.received)
-    assert sorted(holders(space)) == ["2026-06.csv", "messages.csv", "routing_examples.csv"]
+    assert sorted(holders(space)) == ["2026-06.csv", "messages.csv", "routing_examples.csv", "transcripts.sqlite"]
     assert (space.root / "inputs/audit/2026-06.csv").stat().st_mode & 0o777 == 0o600
+
+    (space.root / "inputs/audit/2026-06.csv").unlink()
+    space.write("messages.csv", HEADER + "d1,2026-07-01 10:00,user,hello,billing\n")
+    assert cli("forget", space.root, "--month", "2026-06", "--yes").exit_code == 0
+    assert holders(space) == ["routing_examples.csv"]

@@ -1,7 +1,7 @@
 """Alerts on the coding sample, and on label rows that do not fit."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import pandas as pd
@@ -9,14 +9,15 @@ import pandas as pd
 from failcost.alerts.audit import BESIDE_DRAW, sample_issue
 from failcost.alerts.conditions import below_column, known, value
 from failcost.alerts.rules import Alert, Expect, Expectations, Facts, rule
-from failcost.text.formatting import percent, plural, some_of
+from failcost.text.formatting import listed, money, percent, plural, some_of
 
 
-def _no_issue(code: str, problem: str, remedy: str) -> Expectations:
+def _no_issue(code: str, problem: str, remedy: str | Callable[[pd.DataFrame], str]) -> Expectations:
     def alerts(rows: pd.DataFrame) -> Iterator[Alert]:
         for (month, arm), own in rows.groupby(["month", "arm"], dropna=False):
             ids, files = some_of(own["conversation_id"].tolist()), some_of(sorted(set(own["files"])))
-            yield Alert(month, str(arm), f"{plural(len(own), 'conversation')} {problem}: {ids} ({files}). {remedy}")
+            advice = remedy(own) if callable(remedy) else remedy
+            yield Alert(month, str(arm), f"{plural(len(own), 'conversation')} {problem}: {ids} ({files}). {advice}")
 
     return [Expect("label_issues", "code").never(code).otherwise(alerts)]
 
@@ -41,11 +42,27 @@ def coding_outside_pool(facts: Facts) -> Expectations:
     return _no_issue("coding_outside_pool", "coded but not flagged", "Check that the flags are complete.")
 
 
+def _at_stake(facts: Facts, disputes: pd.DataFrame) -> str:
+    """The month's cost if every mode in dispute were upheld, less its cost if none were."""
+    cases = facts.table("mode_cases").merge(disputes[["month", "conversation_id"]])
+    cases = cases[cases["share_of_votes"] < 1 - 1e-9]
+    limited = sorted(set(cases.merge(facts.table("constraint_list")[["month", "mode"]])["mode"]))
+    also = f" The count of {listed(limited)} against a limit depends on it." if limited else ""
+    prices = facts.table("cost_ranking")[["month", "mode", "per_occurrence", "per_handoff"]]
+    cases = cases.merge(prices).merge(facts.table("reads")[["conversation_id", "handed_off"]])
+    price = cases["per_occurrence"].fillna(0) + cases["per_handoff"].fillna(0) * cases["handed_off"]
+    stakes = (price * cases["weight"] / cases["share_of_votes"]).groupby(cases["mode"]).sum()
+    if not (stakes := stakes[stakes > 0].sort_values(ascending=False)).size:
+        return f"No cost that is known so far hangs on the outcome.{also}"
+    amount = money(float(f"{stakes.sum():.2g}"), facts.settings.currency)
+    return f"About {amount} of the month's cost hangs on the outcome, in {listed(list(stakes.index))}.{also}"
+
+
 @rule()
 def reviewers_disagree(facts: Facts) -> Expectations:
     """Two reviewers, or the two sheets, differ on a conversation."""
-    remedy = "Each reviewer counts by their share. To settle one, add a row with the reviewer `ruling`."
-    return _no_issue("reviewers_disagree", "with labels that differ", remedy)
+    remedy = "Each reviewer counts by their share until you rule, in `failcost review` or as the reviewer `ruling`."
+    return _no_issue("reviewers_disagree", "with labels that differ", lambda rows: f"{_at_stake(facts, rows)} {remedy}")
 
 
 @rule()

@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 from collections.abc import Iterator
+from concurrent.futures import Executor
 from contextlib import contextmanager
 
 from failcost.orchestration.helpers import Helpers
@@ -37,12 +38,19 @@ def _load_suites() -> None:
     gc.freeze()
 
 
-@contextmanager
-def second_core() -> Iterator[Helpers]:
+def helper_process() -> Executor:
+    """One process, which starts with its first task and ends with this one."""
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
-    pools = [ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _start_helper) for _ in range(2)]
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _start_helper)
+
+
+@contextmanager
+def second_core() -> Iterator[Helpers]:
+    import multiprocessing
+
+    pools = [helper_process() for _ in range(2)]
     pools[1].submit(_load_suites)
     try:
         yield Helpers(*pools)

@@ -84,6 +84,7 @@ def mode_cases(counts: Counts) -> pd.DataFrame:
             "weight": np.where(counts.has_rates[month], parts.of_reads(parts.weight)[read] * cells.data, np.nan),
         }
     )
+    table["trace_url"] = table["conversation_id"].map(study.settings.trace_link).astype("str")
     return table[counts.tracking.listed[month, cells.col] | (table["mode"] == UNCLASSIFIED)]
 
 

@@ -6,6 +6,7 @@ from failcost.history.catalog import Catalog
 from failcost.history.records import InputHistory
 from failcost.history.replacing import original_name
 from failcost.inputs.declaration import InputSchema
+from failcost.inputs.formats.names import REVIEW_SUFFIX
 from failcost.text.formatting import listed, plural, some_of
 
 
@@ -37,7 +38,8 @@ def remarks(schema: InputSchema, catalog: Catalog) -> list[str]:
         if pieces := [piece for piece in history.pieces if piece.state == state]:
             names = some_of(sorted(set(map(history.source_of, pieces))), 3)
             lines.append(f"Kept {plural(sum(p.rows for p in pieces), 'earlier row')} no longer in {names}{outcome}")
-    if unused := sorted({name for record in present if record.in_parts for name in record.unused}):
+    scores = [record for record in present if record.in_parts and not record.source.endswith(REVIEW_SUFFIX)]
+    if unused := sorted({name for record in scores for name in record.unused}):
         lines.append(f"Not used as a verdict or a mode: {some_of(unused)}")
     downloads = defaultdict(list)
     for record in present if schema.role == "label" else ():

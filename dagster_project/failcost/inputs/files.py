@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from failcost.errors import InputError
 from failcost.inputs.declaration import InputSchema
-from failcost.inputs.formats.names import SUFFIXES, format_suffix, is_data, without_copy_mark
+from failcost.inputs.formats.names import REVIEW_SUFFIX, SUFFIXES, format_suffix, is_data, without_copy_mark
 from failcost.inputs.formats.table import plain
 from failcost.inputs.remote.buckets import stored_files
 from failcost.inputs.source import Source, toml, with_options
@@ -98,7 +98,10 @@ def sources_of(workspace: Workspace, schema: InputSchema) -> list[Source]:
         if format_suffix(PurePosixPath(name)) not in SUFFIXES:
             problem = f"failcost reads {', '.join(SUFFIXES)} files, gzipped or not. Convert it, or move it away."
             raise InputError(name, problem)
-    sizes = Counter(source.entry for source in files.values())
+    # The reading page's files lie among the team's own, whose settings do not describe them.
+    own = [name for name in files if schema.role == "label" and name.endswith(REVIEW_SUFFIX) and files[name].path]
+    sizes = Counter(source.entry for name, source in files.items() if name not in own)
+    files |= {name: replace(files[name], options=SourceSettings()) for name in own}
     return [*fetched, *(replace(source, is_alone=sizes[source.entry] == 1) for _, source in sorted(files.items()))]
 
 

@@ -5,4 +5,4 @@ from failcost.routing import alerts
 
 RULES = (*MONTHLY_RULES, *alerts.RULES)
 # Tables that no expectation judges, and from which an alert takes a figure or an id.
-TABLES_QUOTED = ("traffic_counts",)
+TABLES_QUOTED = ("traffic_counts", "reads")

@@ -75,6 +75,20 @@ MONTHLY_TABLES = (
             _STRATUM,
             number("share_of_votes", "The share of its reviewers who found the mode."),
             number("weight", "Its stratum's weight x share_of_votes. 0 when it is not used, and NULL with no rates."),
+            text("trace_url", "The conversation in your own tool. NULL without the `trace_url` setting."),
+        ),
+    ),
+    Table(
+        "reviewer_agreement",
+        "How far reviewers agree, on the conversations that more than one of them read. Rulings are left out.",
+        (MONTH, text("mode", "The failure mode. `any` is the verdict.")),
+        (
+            count("conversations", "Those with two or more readings. A failure with no mode is no reading of a mode."),
+            number("agreement", "The fraction of pairs of readings that agree."),
+            *band(
+                "alpha", "Krippendorff's alpha: 1 is full agreement, 0 is chance. NULL if all readings are the same."
+            ),
+            count("open_disputes", "Conversations on which the readings differ about this, and that have no ruling."),
         ),
     ),
     Table(

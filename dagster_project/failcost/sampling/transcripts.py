@@ -1,10 +1,9 @@
-"""What was said in the drawn conversations. Text is never stored, so it is read from the sources again."""
+"""What was said in the drawn conversations. Landed messages have no text, so it is read from the sources again."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
-from typing import NamedTuple
 
 from failcost.history.links import traffic_links
 from failcost.history.opening import open_catalog
@@ -13,17 +12,12 @@ from failcost.inputs.context import NO_LINKS, Context
 from failcost.inputs.files import sources_of
 from failcost.inputs.reader import rows_where
 from failcost.inputs.schemas import MESSAGES, MONTHLY_INPUTS
+from failcost.sampling.kept_transcripts import Utterance, keep
 from failcost.text.sql import literal
 from failcost.workspace.folder import Workspace
 from failcost.workspace.warehouse import Connection
 
 _LONGEST_TURN = timedelta(minutes=15)  # a turn's later spans may start this long after its last landed message
-
-
-class Utterance(NamedTuple):
-    sent_at: datetime
-    role: str  # user, assistant, system, tool_call, tool_result, or the log's own word
-    text: str
 
 
 def _merged(spans: Sequence[tuple[datetime, datetime]]) -> list[tuple[datetime, datetime]]:
@@ -52,21 +46,26 @@ def utterances(connection: Connection, workspace: Workspace, ids: Sequence[str])
         f"select {first_and_last} from raw.messages where {wanted} group by 1, conversation_id"
     ):
         spans[name].append(tuple(span))
-    messages = []
+    messages: dict[tuple[str, datetime, str, str], str] = {}
     for source in (source for source in sources_of(workspace, MESSAGES) if source.name in spans):
         # A tracing tool is asked only for the times at which those conversations ran.
         own = replace(context, periods=_merged(spans[source.name]))
         if source.options.format == "opentelemetry":
             own = replace(own, links=_links(connection, workspace))
         rows = rows_where(own, source, wanted)
-        messages += context.rows(f"select conversation_id, sent_at, role, coalesce(text, '') from {rows}")
+        said = context.rows(f"select conversation_id, sent_at, role, coalesce(text, '') from {rows}")
+        messages |= dict.fromkeys(said, source.name)
     found = defaultdict(list)
     # Overlapping exports repeat messages, and those of one instant keep their order in the file.
-    for conversation_id, *message in sorted(dict.fromkeys(messages), key=lambda message: message[1]):
-        found[conversation_id].append(Utterance(*message))
+    for message in sorted(messages, key=lambda message: message[1]):
+        found[message[0]].append(Utterance(*message[1:], messages[message]))
     return dict(found)
 
 
 def transcripts(connection: Connection, workspace: Workspace, conversation_ids: Sequence[str]) -> dict[str, str]:
-    found = utterances(connection, workspace, conversation_ids)
+    """Each as a worksheet's cell. They are kept for the reading page too."""
+    if found := utterances(connection, workspace, conversation_ids):
+        facts = f"int_conversation_facts where conversation_id in ({', '.join(map(literal, found))})"
+        months = connection.execute(f"select conversation_id, strftime(month, '%Y-%m') from {facts}").fetchall()
+        keep(workspace, found, dict(months))
     return {name: "\n".join(f"{each.role}: {each.text}" for each in said) for name, said in found.items()}

@@ -1,10 +1,12 @@
 """What `failcost.toml` may say."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Literal
+from urllib.parse import quote
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, field_validator
 
 from failcost.errors import InputError
 from failcost.settings.base import Fraction, Section, TimeZone
@@ -48,6 +50,7 @@ class Settings(Section):
     coding_sheet: Literal["all_reads", "failures_only"] | None = None
     engine: Literal["duckdb", "spark"] = "duckdb"
     built_in_surfaces: bool = True
+    trace_url: str | None = None
     levels: dict[str, str] = {
         "1": "The user notices and carries on.",
         "3": "The user has to repeat themselves or ask a person.",
@@ -62,6 +65,20 @@ class Settings(Section):
     service: Service = Service()
     routing: Routing = Routing()
     inputs: dict[str, InputSettings] = {}
+
+    @field_validator("trace_url")
+    @classmethod
+    def _is_an_address_with_the_id(cls, address: str | None) -> str | None:
+        if address is not None and not re.fullmatch(r"(?i:https?)://[^\s/@]+/\S*\{conversation_id\}\S*", address):
+            raise ValueError(
+                "give a web address with {conversation_id} in it and no password, such as "
+                "https://host/sessions/{conversation_id}"
+            )
+        return address
+
+    def trace_link(self, conversation_id: str) -> str | None:
+        """The conversation's page in the team's own tool."""
+        return self.trace_url and self.trace_url.replace("{conversation_id}", quote(conversation_id, safe=""))
 
     def input(self, name: str) -> InputSettings:
         return self.inputs.get(name, InputSettings())

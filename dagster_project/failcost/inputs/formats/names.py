@@ -4,6 +4,7 @@ import re
 from pathlib import PurePath
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".json", ".jsonl", ".ndjson", ".parquet")
+REVIEW_SUFFIX = ".review.jsonl"  # of the files in which the reading page keeps its labels
 
 _NOT_DATA = re.compile(
     r"(?i)(\.|~\$|_success|_metadata|_common_metadata|readme).*|thumbs\.db|desktop\.ini|__macosx|manifests"

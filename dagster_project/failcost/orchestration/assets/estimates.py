@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from failcost.estimates import lists, plan, rates, recall, trends, weights
+from failcost.estimates import agreement, lists, plan, rates, recall, trends, weights
 from failcost.estimates.estimates import Estimates
 from failcost.estimates.study import Study
 from failcost.orchestration.assets import frames
@@ -23,6 +23,7 @@ _TABLES: dict[str, tuple[str, Callable[..., pd.DataFrame], list[str]]] = {
     "sample_issues": ("estimates", weights.sample_issues, []),
     "strata": ("estimates", weights.strata, []),
     "mode_cases": ("estimates", weights.mode_cases, []),
+    "reviewer_agreement": ("estimates", agreement.reviewer_agreement, ["int_second_reads"]),
     "design_weights": ("estimates", weights.design_weights, []),
     "monthly_summary": ("estimates", rates.monthly_summary, []),
     "mode_projection": ("estimates", rates.mode_projection, []),

@@ -18,6 +18,7 @@ from failcost.publish.database import stage_database
 from failcost.publish.delivery.outbox import ROUTES, deliver
 from failcost.publish.report.page import render_report
 from failcost.publish.tables import TABLES
+from failcost.sampling.kept_transcripts import erase_transcripts
 from failcost.sampling.records import erase_month
 from failcost.text.formatting import plural
 from failcost.text.sql import literal
@@ -82,6 +83,7 @@ def _publish(run: StepRun) -> Results:
         _mark(run, draft.model_copy(update={"catalog": catalog, "tables": {}}))
     for action in forgotten:
         erase_month(workspace, str(action.forgot))
+        erase_transcripts(workspace, str(action.forgot))
         build.is_discarded = True  # its tables and free blocks still have the ids
         run.say(f"Forgot {plural(sum(action.erased_rows.values()), 'row')} of {action.forgot}")
     run.say(f"Published {workspace.publication.name} and {report_path(workspace).name}")

@@ -5,7 +5,7 @@ models:
     description: One row per name or alias of a declared mode.
   - name: int_sheet_rows
     description: >
-      The sheets' rows, read or not, less those that a later download or correction overrules.
+      The sheets' rows, read or not, less those that were withdrawn or that a later download or correction overrules.
       Rows that each judge a part of a conversation are rolled up into one, which fails when any part does.
   - name: int_votes
     description: >
@@ -16,6 +16,12 @@ models:
       One row per arm and conversation. `failed` is the share of its reviewers who failed it, and each mode has its
       share of those who named any. A row by the reviewer `ruling` replaces the votes.
     config: {materialized: table}
+  - name: int_disputes
+    description: One row per conversation on which two reviewers, or the two sheets, differ, and that has no ruling.
+  - name: int_second_reads
+    description: >
+      One row per vote on a conversation that has several. `is_own_reading` marks one vote for each person, since
+      nobody can be said to agree with themselves.
 
 unit_tests:
   - name: a_later_download_or_unsigned_correction_overrules
@@ -44,6 +50,23 @@ unit_tests:
         - {conversation_id: both, verdict: pass}
         - {conversation_id: signed, verdict: fail}
         - {conversation_id: signed, verdict: pass}
+
+  - name: a_withdrawal_takes_back_its_reviewers_earlier_rows_in_its_file
+    model: int_sheet_rows
+    given:
+      - input: ref('stg_audit')
+        rows:
+          - {conversation_id: a, reviewer: r1, verdict: fail, source_file: page, labelled_at: 2026-07-01}
+          - {conversation_id: a, reviewer: r2, verdict: fail, source_file: page, labelled_at: 2026-07-01}
+          - {conversation_id: a, reviewer: r1, verdict: fail, source_file: sheet, labelled_at: 2026-07-01}
+          - {conversation_id: a, reviewer: r1, verdict: fail, source_file: page, labelled_at: 2026-07-02, part: (withdrawn)}
+          - {conversation_id: a, reviewer: r1, verdict: pass, source_file: page, labelled_at: 2026-07-03}
+      - {input: "ref('stg_coding')", rows: []}
+    expect:
+      rows:
+        - {reviewer: r2, verdict: fail, source_file: page}
+        - {reviewer: r1, verdict: fail, source_file: sheet}
+        - {reviewer: r1, verdict: pass, source_file: page}
 
   - name: a_conversation_fails_when_the_newest_word_on_any_part_does
     model: int_sheet_rows

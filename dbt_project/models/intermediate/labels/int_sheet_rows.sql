@@ -4,10 +4,22 @@ with sheet_rows as (
     select 'coding' as arm, * from {{ ref('stg_coding') }}
 ),
 
+-- The reading page only appends, so it takes a label back with a row whose part is `(withdrawn)`.
+standing_rows as (
+    select *
+    from sheet_rows
+    qualify
+        coalesce(
+            labelled_at > max(labelled_at) filter (where part = '(withdrawn)')
+                over (partition by arm, conversation_id, lower(reviewer), source_file),
+            true
+        )
+),
+
 -- Of audit.csv and audit (1).csv, the one that arrived later counts. If they came together, the higher number does.
 newest_downloads as (
     select *
-    from sheet_rows
+    from standing_rows
     qualify
         verdict is null
         or labelled_at is not null

@@ -37,6 +37,7 @@ select
     written_modes.source_file,
     written_modes.failed,
     list_distinct(list(nullif(coalesce(mode_names.mode, written_modes.written_as), 'unclassified'))) as modes,
+    bool_or(written_modes.reviewer is not null) as is_signed,
     bool_or(written_modes.failed and written_modes.verdict is not distinct from 'pass') as mode_on_pass
 from written_modes
 left join {{ ref('int_mode_names') }} as mode_names on written_modes.written_as = mode_names.written_as
