@@ -9,6 +9,7 @@ vars:
   time_zone: UTC
   engine: duckdb
   built_in_surfaces: true
+  segments: []
 
 models:
   failcost:

@@ -4,19 +4,50 @@
     `sign` reads one side of the recount in place of the staging models.
 #}
 {% macro conversation_facts(among=none, sign=none) %}
-{%- set narrowed = 'where conversation_id in (' ~ among ~ ')' if among else '' %}
+{%- set is_among = 'conversation_id in (' ~ among ~ ')' if among else 'true' %}
+with {{ conversations(sign, is_among, is_few=among) }},
+
+surfaces as (
+    select conversation_id, {{ surface_set('surface') }} as surfaces
+    from ({{ verdicts(sign) }}) as verdicts
+    where flagged and {{ is_among }}
+    group by conversation_id
+),
+
+handoffs as (
+    select conversation_id, min(source_file) as handoff_file
+    from ({{ standing_handoffs(log_rows('handoffs', sign)) }}) as standing
+    where {{ is_among }}
+    group by conversation_id
+)
+
+select
+    conversations.conversation_id,
+    conversations.started_on,
+    conversations.month,
+    conversations.intent,
+    conversations.segments,
+    surfaces.surfaces,
+    handoffs.handoff_file
+from conversations
+left join surfaces on conversations.conversation_id = surfaces.conversation_id
+left join handoffs on conversations.conversation_id = handoffs.conversation_id
+{% endmacro %}
+
+
+{# Named queries that end in `conversations`: each one's day, month, intent and segments. #}
+{% macro conversations(sign, only_if, is_few=false) %}
 {%- set log %}
-    select conversation_id, started_at, intent from {{ log_rows('conversations', sign) }} {{ narrowed }}
+    select conversation_id, started_at, intent, segments from {{ log_rows('conversations', sign) }}
 {%- endset %}
-with
-{%- if not among %}
+{%- if not is_few %}
 -- Most ids are logged once. Finding the others by hash takes a fraction of the memory of grouping every id.
 repeated as (
     select id_hash
     from (
-        select {{ id_hash() }} as id_hash, 1 as lines from {{ log_rows('conversations', sign) }}
+        select {{ id_hash() }} as id_hash, 1 as lines from {{ log_rows('conversations', sign) }} where {{ only_if }}
         union all
-        select {{ id_hash() }} as id_hash, 2 as lines from {{ log_rows('messages', sign) }}
+        select {{ id_hash() }} as id_hash, 2 as lines from {{ log_rows('messages', sign) }} where {{ only_if }}
     ) as hashed
     group by id_hash
     having sum(lines) > 1
@@ -24,58 +55,48 @@ repeated as (
 {%- endif %}
 
 several_lines as (
-    {{ log }}
-    {%- if not among %} semi join repeated on {{ id_hash() }} = repeated.id_hash {%- endif %}
+    {{ log }} {%- if not is_few %} semi join repeated on {{ id_hash() }} = repeated.id_hash {%- endif %}
+    where {{ only_if }}
     union all
-    select conversation_id, sent_at as started_at, intent from {{ log_rows('messages', sign) }} {{ narrowed }}
+    select conversation_id, sent_at as started_at, intent, segments from {{ log_rows('messages', sign) }}
+    where {{ only_if }}
+),
+
+one_line as (
+    select
+        conversation_id,
+        min(started_at) as started_at,
+        min_by(intent, (started_at, intent)) filter (where intent is not null) as intent,
+        {{ first_segments() }} as segments
+    from several_lines
+    group by conversation_id
+    {%- if not is_few %}
+    union all
+    {{ log }} anti join repeated on {{ id_hash() }} = repeated.id_hash
+    where {{ only_if }}
+    {%- endif %}
 ),
 
 conversations as (
     select
         conversation_id,
-        min(started_at) as started_at,
-        min_by(intent, (started_at, intent)) filter (where intent is not null) as intent
-    from several_lines
-    group by conversation_id
-    {%- if not among %}
-    union all
-    {{ log }} anti join repeated on {{ id_hash() }} = repeated.id_hash
-    {%- endif %}
-),
-
-flagged as (
-    select conversation_id, surface from {{ log_rows('flags', sign) }}
-    where flagged
-    union all
-    select conversation_id, surface from {{ log_rows('messages', sign) }}
-    where surface is not null and {{ var('built_in_surfaces', true) }}
-),
-
-surfaces as (
-    select conversation_id, {{ surface_set('surface') }} as surfaces
-    from flagged
-    {{ narrowed }}
-    group by conversation_id
-),
-
-handoffs as (
-    select conversation_id, min(source_file) as handoff_file
-    from ({{ standing_handoffs(log_rows('handoffs', sign)) }}) as standing
-    {{ narrowed }}
-    group by conversation_id
+        cast({{ local_time('started_at') }} as date) as started_on,
+        cast(date_trunc('month', started_on) as date) as month,
+        coalesce(intent, '(none)') as intent,
+        {{ "coalesce(segments, '')" if var('segments', []) else "''" }} as segments
+    from one_line
 )
-
-select
-    conversations.conversation_id,
-    cast({{ local_time('conversations.started_at') }} as date) as started_on,
-    cast(date_trunc('month', started_on) as date) as month,
-    coalesce(conversations.intent, '(none)') as intent,
-    surfaces.surfaces,
-    handoffs.handoff_file
-from conversations
-left join surfaces on conversations.conversation_id = surfaces.conversation_id
-left join handoffs on conversations.conversation_id = handoffs.conversation_id
 {% endmacro %}
+
+
+{# Each time that a surface judged a conversation. A built-in surface has only its true rows. #}
+{% macro verdicts(sign) -%}
+    select conversation_id, surface, flagged, score from {{ log_rows('flags', sign) }}
+    where flagged is not null
+    union all
+    select conversation_id, surface, true as flagged, cast(null as double) as score from {{ log_rows('messages', sign) }}
+    where surface is not null and {{ var('built_in_surfaces', true) }}
+{%- endmacro %}
 
 
 {% macro log_rows(name, sign) -%}

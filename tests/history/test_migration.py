@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from failcost.workspace.folder import FORMAT_VERSION
 from tests.faults import kill, run_with
 from tests.listeners import Webhook, listening
 from tests.support import cli
@@ -46,7 +47,7 @@ def test_months_draws_restatements_and_deliveries_carry_over(old, monkeypatch):
     assert old.query("from restatements").head(len(restated)).equals(restated)
     assert "cost_unsourced" in alerts["code"].tolist()
     assert not any("cost_unsourced" in each["message"] for each in hook.received)
-    assert (old.root / ".failcost/format").read_text() == "2\n"
+    assert (old.root / ".failcost/format").read_text() == f"{FORMAT_VERSION}\n"
 
     assert cli("draw", "audit", old.root, "--month", "2026-08", "--size", 25, "--format", "csv").exit_code == 0
     added = (old.root / "inputs/audit/2026-08-2.csv").read_text(encoding="utf-8-sig").splitlines()[1:]

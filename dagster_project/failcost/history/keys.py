@@ -7,7 +7,8 @@ from failcost.history.records import LandedFile
 from failcost.history.store import LandedFiles
 from failcost.inputs.declaration import InputSchema
 from failcost.inputs.kinds import KINDS
-from failcost.inputs.schemas import MESSAGES
+from failcost.inputs.schemas import MESSAGES, TRAFFIC
+from failcost.inputs.segments import SEGMENTS
 from failcost.inputs.surfaces import SURFACE_COLUMN
 
 
@@ -46,6 +47,7 @@ KEYS = {
 def landed_columns(schema: InputSchema) -> list[tuple[str, str]]:
     """Names and SQL types of what is stored of an input."""
     columns = [(c.name, KINDS[c.kind].sql_type) for c in schema.columns if c.landed]
+    columns += [(SEGMENTS.name, "varchar")] * (schema in TRAFFIC)
     columns += [SURFACE_COLUMN] * (schema is MESSAGES) + [("part", "varchar")] * (schema.role == "label")
     return columns if schema.role == "log" else [*columns, ("source_row", "bigint")]
 

@@ -5,7 +5,7 @@ Nothing is judged here: `retention` decides what a version means for the rows in
 
 import hashlib
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -15,11 +15,13 @@ from typing import Any
 
 from failcost.errors import InputError
 from failcost.history.catalog import Catalog, utc_now
+from failcost.history.details import fill_in
 from failcost.history.differences import Difference, are_equal, difference
 from failcost.history.integrity import damaged, restore_piece
 from failcost.history.keys import landed_columns, own_time
 from failcost.history.links import lacks_links, links_digest, replace_links, traffic_links
 from failcost.history.records import InputHistory, LandedFile, Piece, SourceRecord, Stat, Version
+from failcost.history.segment_limits import refuse_absent_segments, refuse_unfit_months, refuse_unfit_start
 from failcost.history.split_conversations import marked_together, sources_in, split_conversations
 from failcost.history.store import LandedFiles
 from failcost.inputs.context import NO_LINKS, Context
@@ -46,6 +48,7 @@ _NOT_ABOUT_READING = {
     "complete",
     "missing_rows",
     "sample_rate",
+    "segments",
 }
 _KNOWN_MODES = """
     select unnest(list_append(aliases, mode)) from raw.modes
@@ -104,6 +107,7 @@ class Landing:
             code_digest("inputs"),
             self.schema.columns,
             source.options.model_dump(exclude_defaults=True, exclude=_NOT_ABOUT_READING),
+            settings.input(self.schema.name).segment_headers,
             settings.time_zone,
             any(column.kind == "amount" for column in self.schema.columns) and settings.currency,
             self.schema in TRAFFIC and self.context.links_users,
@@ -116,6 +120,7 @@ class Landing:
         files, schema, connection = self.files, self.schema, self.files.connection
 
         def write(reading: Reading) -> Snapshot:
+            refuse_unfit_start(context, source, reading)
             rows = f"({with_surfaces(reading.rows, reading.earlier_messages) if schema is MESSAGES else reading.rows})"
             query = f"select {', '.join(name for name, _ in landed_columns(schema))} from {rows}"
             time = own_time(schema)
@@ -127,6 +132,7 @@ class Landing:
                 "linked_until": landed.last,
                 "in_parts": schema.role == "label" and connection.execute(parts).fetchall()[0][0],
                 "columns": reading.columns,
+                "details": reading.details,
                 "unused": reading.unused,
                 "skipped": {why: rows for why, rows in skipped.items() if rows},
             }
@@ -219,6 +225,11 @@ class Landing:
         held = self.history.held_now(record.id)
         lost = damaged(self.files, held)
         intact = [piece for piece in held if piece not in lost]
+        if record.details != (details := now.described["details"]) and record.read_with != self._read_with(source):
+            own = [piece for piece in self.history.pieces if piece.source_id == record.id]
+            fill_in(
+                self.files, self.schema, [each for each in own if not damaged(self.files, [each])], now.rows, details
+            )
         found = difference(self.files, self.schema, self.history, intact, now.rows)
         if lost:
             restore_piece(self.files, self.history, lost, found)
@@ -243,6 +254,21 @@ class Landing:
             if options.path and options.path not in stored and not files_at(self.files.workspace, options.path):
                 problem = f"inputs.{self.schema.name}: there is no file at path {options.path!r}."
                 raise InputError("failcost.toml", problem)
+
+    def _refuse_unfit_segments(self, sources: Sequence[Source], now: dict[str, Snapshot], names: Iterable[str]) -> None:
+        """The new files are counted with the rest of their months. If they are refused, they leave the disk at once."""
+        new = [each.rows for each in now.values() if each.rows.rows]
+        if not new:
+            return
+        others = [piece for piece in self.history.in_force if self.history.source_of(piece) not in now]
+        try:
+            source = next(source for source in sources if source.name in now)
+            refuse_unfit_months(self.files, self.context, source, new, others, names)
+        except InputError:
+            for landed in new:
+                self.files.path(landed).unlink()
+            now.clear()
+            raise
 
     def land(self, on_fault: Callable[[InputError], None], elsewhere: LandElsewhere | None = None) -> None:
         """A source at fault stays as it was."""
@@ -278,6 +304,9 @@ class Landing:
         for source in changed:
             with attempt():
                 now[source.name] = self._snapshot(self.context, source, ready.get(source.name))
+        if segments := self.context.settings.input(self.schema.name).segment_headers:
+            with attempt():
+                self._refuse_unfit_segments(sources, now, segments)
         if self.schema is MESSAGES and now:
             at_fault = {source.name for source in changed} - set(now)
             logs = {s.name: s for s in sources if not s.options.is_fetched and s.name not in at_fault}
@@ -286,6 +315,10 @@ class Landing:
         for source in (source for source in sources if source.name in now):
             with attempt():
                 self._record(source, stats[source.name], now[source.name], records.get(source.name), gone)
+        if now and len(now) == len(changed) and not any(each.is_increment for each in now.values()):
+            with attempt():
+                present = [record for record in self.history.present_sources if record not in gone]
+                refuse_absent_segments(self.context.settings, self.schema, present)
         for record in gone:
             record.is_present, record.rows = False, 0
             self._add_version(record, "removed", Difference(None, self.history.held_now(record.id)), time.time())

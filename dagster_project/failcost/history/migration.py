@@ -1,4 +1,4 @@
-"""Reads a format 1 catalog as a format 2 one.
+"""Reads the catalog of an older format as one of today's.
 
 It only adds files, so a kill leaves the old workspace whole. The change takes effect when a run commits the catalog.
 """
@@ -8,14 +8,14 @@ from datetime import UTC, datetime
 from typing import Any
 
 from failcost.history.catalog import Catalog
-from failcost.history.integrity import lost
+from failcost.history.integrity import damaged, lost
 from failcost.history.keys import landed_columns, own_time
 from failcost.history.records import Judgement, LandedFile, Piece, SourceRecord, Stat, Version
 from failcost.history.replacing import original_name
 from failcost.history.store import LandedFiles
 from failcost.inputs.declaration import InputSchema
 from failcost.inputs.formats.names import copy_number
-from failcost.workspace.folder import START_AGAIN
+from failcost.workspace.folder import FORMAT_VERSION, START_AGAIN
 
 Entry = dict[str, Any]
 
@@ -39,12 +39,11 @@ def _as_it_is(files: LandedFiles, file: str) -> LandedFile | None:
     return landed
 
 
-def _rows(files: LandedFiles, schema: InputSchema, entry: Entry, landed: LandedFile) -> LandedFile:
+def _with_todays_columns(files: LandedFiles, schema: InputSchema, landed: LandedFile, *, always: bool) -> LandedFile:
     had = [row[0] for row in files.connection.execute(f"describe from {files.read([landed])}").fetchall()]
     wanted = landed_columns(schema)
-    if had == [name for name, _ in wanted] and schema.role != "label":
-        first, last = (entry[end] and datetime.fromisoformat(entry[end]) for end in ("first", "last"))
-        return landed.model_copy(update={"first": first, "last": last})
+    if had == [name for name, _ in wanted] and not always:
+        return landed
     columns = ", ".join(name if name in had else f"{_FILLED.get(name, 'null')}::{t} as {name}" for name, t in wanted)
     return files.write(schema.name, f"select {columns} from {files.read([landed])}", own_time(schema))
 
@@ -101,7 +100,7 @@ def _add_input(files: LandedFiles, catalog: Catalog, schema: InputSchema, entrie
                 run=version.run * (not is_kept), state="kept" if is_kept else "present", version=record.id
             )
             place = {"source_id": record.id, "since": record.id, "until": record.id if is_kept else None}
-            rows = _rows(files, schema, entry, landed)
+            rows = _with_todays_columns(files, schema, landed, always=True)
             history.pieces.append(Piece.model_validate({**dict(rows), **place, "judgements": [state]}))
 
 
@@ -114,4 +113,17 @@ def from_format_1(files: LandedFiles, stored: dict[str, Any], schemas: dict[str,
         if not (landed := _as_it_is(files, file)):
             raise lost(files, LandedFile(file=file, rows=0, size_bytes=0), f"the table {name}", START_AGAIN)
         catalog.tables[name] = landed
+    return catalog
+
+
+def from_format_2(files: LandedFiles, stored: dict[str, Any], schemas: dict[str, InputSchema]) -> Catalog:
+    """Its rows have no score, segments or judge. Landing fills in those that their files still hold."""
+    catalog = Catalog.model_validate(stored | {"format": FORMAT_VERSION, "is_migrated": True})
+    for name, history in catalog.inputs.items():
+        history.pieces = [
+            piece
+            if damaged(files, [piece])
+            else piece.model_copy(update=dict(_with_todays_columns(files, schemas[name], piece, always=False)))
+            for piece in history.pieces
+        ]
     return catalog

@@ -12,7 +12,7 @@ import duckdb
 from failcost.errors import FailcostError
 from failcost.history.catalog import Catalog
 from failcost.history.integrity import damaged, lost
-from failcost.history.migration import from_format_1
+from failcost.history.migration import from_format_1, from_format_2
 from failcost.history.store import LandedFiles
 from failcost.inputs.declaration import InputSchema
 from failcost.text.formatting import some_of
@@ -67,7 +67,8 @@ def open_catalog(files: LandedFiles, schemas: dict[str, InputSchema]) -> Catalog
         stored = _stored(files.workspace)
         if stored is None:
             return Catalog()
-        catalog = Catalog.model_validate(stored) if "format" in stored else from_format_1(files, stored, schemas)
+        migrate = {1: from_format_1, 2: from_format_2}.get(stored.get("format", 1))
+        catalog = migrate(files, stored, schemas) if migrate else Catalog.model_validate(stored)
     except (ValueError, KeyError, TypeError):
         raise lost_history(files.workspace.catalog, "cut short or damaged") from None
     for name, table in catalog.tables.items():

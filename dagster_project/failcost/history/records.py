@@ -87,6 +87,7 @@ class SourceRecord(BaseModel):
     linked_with: str | None = None  # a digest of the links that it was read with
     in_parts: bool = False  # label rows that each judge a part of a conversation
     columns: dict[str, str] = {}
+    details: list[str] = []  # the score or the segments that its rows record
     unused: list[str] = []
     skipped: dict[str, int] = {}
 

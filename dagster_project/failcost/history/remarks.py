@@ -34,6 +34,9 @@ def remarks(schema: InputSchema, catalog: Catalog) -> list[str]:
     present = history.present_sources
     skipped = sum((Counter(record.skipped) for record in present), Counter[str]())
     lines = [f"Left out {plural(rows, 'row')} {why}" for why, rows in skipped.items()]
+    for segment in sorted({name for record in present for name in record.details} - {"score"}):
+        if lacking := [record.source for record in present if record.rows and segment not in record.details]:
+            lines.append(f"No {segment} in {some_of(lacking, 3)}, so it is (not recorded) there")
     for state, outcome in (("kept", ""), ("waiting", ", to be judged when their log arrives")):
         if pieces := [piece for piece in history.pieces if piece.state == state]:
             names = some_of(sorted(set(map(history.source_of, pieces))), 3)

@@ -12,6 +12,7 @@ from failcost.inputs.formats.table import FAULT, NO_CELL
 from failcost.inputs.kinds import KINDS, Conventions, in_range, typed_value
 from failcost.inputs.layouts.columns import Field, Layout, RowRule
 from failcost.inputs.refusals import cell_error
+from failcost.inputs.segments import LONGEST_VALUE_BYTES, no_segment
 from failcost.inputs.source import Source
 from failcost.workspace.warehouse import Connection
 
@@ -55,13 +56,21 @@ def _no_sentence(source: Source, field: Field, header: str) -> RowRule:
     return RowRule(is_sentence, "''", lambda row, _: source.error(problem, row=row, column=header))
 
 
+def _no_free_text(source: Source, field: Field, header: str) -> RowRule:
+    text = _text(field)
+    is_long = f"strlen({text}) > {LONGEST_VALUE_BYTES} or {text} like '%{'_ %' * 7}_'"
+    return RowRule(is_long, "''", lambda row, _: no_segment(source, header, "a sentence or a long text", row))
+
+
 def _rules(context: Context, source: Source, layout: Layout, conventions: Conventions) -> list[RowRule]:
     rules = []
     for each in layout.fields:
         column = each.column
         if each.cell and column.name in _LABELS and source.schema.role != "table":
             rules.append(_no_sentence(source, each, each.cell.header))
-        if not each.cell or (column.kind in ("text", "category", "names") and not column.filled):
+        if each.cell and column.kind == "segment":
+            rules.append(_no_free_text(source, each, each.cell.header))
+        if not each.cell or (column.kind in ("text", "category", "names", "score", "segment") and not column.filled):
             continue
         blank = (
             ""

@@ -5,7 +5,7 @@ from typing import Literal
 
 KindName = Literal[
     "id", "text", "name", "names", "category", "time", "date", "amount", "number", "fraction", "boolean", "verdict",
-    "choice",
+    "choice", "score", "segment",
 ]  # fmt: skip
 
 

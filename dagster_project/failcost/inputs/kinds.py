@@ -68,6 +68,8 @@ KINDS: dict[KindName, Kind] = {
         "between 0 and 1e15",
     ),
     "number": Kind("double", "a number", lambda cell, *_: numbers.as_number(cell), "between -1e308 and 1e308"),
+    "score": Kind("double", "a number or a label", lambda cell, *_: numbers.as_number(cell)),
+    "segment": Kind("varchar", "text", lambda cell, *_: words.as_segment(cell)),
     "fraction": Kind(
         "double",
         "a fraction from 0 to 1, such as 0.05, or a percentage, such as 5%",

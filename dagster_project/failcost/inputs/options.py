@@ -9,6 +9,7 @@ from failcost.inputs.exports import EXPORTS
 from failcost.settings import Settings
 
 _LABELS = ("audit", "coding")
+_NO_SEGMENTS = ("text", "content", "body", "input", "output")  # what somebody said
 _ONLY_FOR = {
     "mode_columns": _LABELS,
     "verdicts": _LABELS,
@@ -22,6 +23,7 @@ _ONLY_FOR = {
     "link": ("handoffs",),
     "handoff_states": ("handoffs",),
     "require_input": ("conversations", "messages"),
+    "segments": ("conversations", "messages"),
     "sample_rate": ("conversations", "messages"),
 }
 
@@ -36,9 +38,12 @@ def _require_known(where: str, name: str, what: str, known: Collection[str]) -> 
 def check_input_settings(settings: Settings, inputs: Mapping[str, InputSchema]) -> None:
     for name, own in settings.inputs.items():
         _require_known("inputs", name, "input", inputs)
+        columns = [column.name for column in inputs[name].columns]
+        for segment in own.segment_headers.keys() & {*columns, *_NO_SEGMENTS}:
+            raise InputError("failcost.toml", f"inputs.{name}.segments: {segment} cannot be a segment.")
         for options in own.all_sources:
             for column in options.columns:
-                _require_known(f"inputs.{name}.columns", column, "column", [c.name for c in inputs[name].columns])
+                _require_known(f"inputs.{name}.columns", column, "column", [*columns, *own.segment_headers])
             if options.format and name not in (readable := EXPORTS[options.format].inputs):
                 problem = f"inputs.{name}.format: {options.format} gives only {', '.join(readable)}."
                 raise InputError("failcost.toml", problem)

@@ -32,7 +32,8 @@ from failcost.inputs.layouts.labels import PART
 from failcost.inputs.layouts.tickets import user_key
 from failcost.inputs.questions import AmbiguousInputError
 from failcost.inputs.remote.periods import new_from
-from failcost.inputs.schemas import MESSAGES
+from failcost.inputs.schemas import FLAGS, MESSAGES, TRAFFIC
+from failcost.inputs.segments import SEGMENTS, declared, packed
 from failcost.inputs.shortcuts import with_common_names
 from failcost.inputs.source import Source, with_options
 from failcost.text.formatting import plural
@@ -52,6 +53,7 @@ class Reading:
     columns: dict[str, str]  # the input's column -> where it came from
     unused: list[str]
     skipped: list[tuple[str, str]]  # why, and SQL that counts those rows
+    details: list[str]  # the score or the segments that its rows record
     is_increment: bool = False  # it holds only what is new, so a row that it lacks has not been deleted
     earlier_messages: str | None = None  # SQL for those that were pulled only to be compared with
 
@@ -66,7 +68,7 @@ class _Sheet:
 def read_columns(schema: InputSchema) -> list[Column]:
     """What a reading yields: the stored columns, and a message's role and text."""
     columns = [column for column in schema.columns if column.landed or column.required]
-    return [*columns, PART] if schema.role == "label" else columns
+    return columns + [PART] * (schema.role == "label") + [SEGMENTS] * (schema in TRAFFIC)
 
 
 def _sheet(context: Context, source: Source, table: TextTable) -> _Sheet:
@@ -103,6 +105,7 @@ def _reading(context: Context, source: Source, sheets: Sequence[_Sheet]) -> Read
     parts, links, unused = [], [], []
     skipped: list[tuple[str, str]] = []
     understood: dict[str, str] = {}
+    recorded: dict[str, Column] = {}
     for sheet in sheets:
         shaped, layout = sheet.shaped, sheet.layout
         rows = layout.finish(checking.checked(context, shaped.source, layout, sheet.conventions))
@@ -113,8 +116,11 @@ def _reading(context: Context, source: Source, sheets: Sequence[_Sheet]) -> Read
             traces = f"(select key, min(conversation_id) as linked from {context.links} where {named} group by key)"
             linked = "coalesce(linked, conversation_id) as conversation_id"
             rows = f"select * replace ({linked}) from ({rows}) left join {traces} on key = lower(conversation_id)"
-        parts.append(f"select {names} from ({rows})")
         found = {each.column.name: each.cell.header for each in layout.fields if each.cell}
+        if schema in TRAFFIC:
+            recorded |= (own := {name: each for name, each in declared(context, source).items() if each.name in found})
+            rows = f"select *, {packed(own)} as segments from ({rows})"
+        parts.append(f"select {names} from ({rows})")
         if "user_id" in found:
             links.append(
                 f"select {user_key('user_id')} as key, conversation_id, {schema.time_column} as seen_at "
@@ -131,9 +137,11 @@ def _reading(context: Context, source: Source, sheets: Sequence[_Sheet]) -> Read
     return Reading(
         rows,
         " union all ".join(links) or None,
-        {column.name: understood[column.name] for column in schema.columns if column.name in understood},
+        {column.name: understood[column.name] for column in schema.columns if column.name in understood}
+        | {name: understood[column.name] for name, column in recorded.items()},
         unused,
         skipped,
+        ["score"] if schema is FLAGS else sorted(recorded),
         is_increment=bool(source.options.server) and source.name in context.landed_until,
         earlier_messages=earlier,
     )

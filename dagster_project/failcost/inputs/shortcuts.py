@@ -24,7 +24,7 @@ def with_common_names(connection: Connection, layout: Layout) -> Layout:
     named = {
         each: each.cell.text
         for each in layout.fields
-        if each.cell and not each.parse and each.column.kind in ("name", "category")
+        if each.cell and not each.parse and each.column.kind in ("name", "category", "segment")
     }
     if not named:
         return layout

@@ -10,7 +10,7 @@ def _earlier(others: str) -> str:
     """Another export may have a turn of these at a slightly different time, and a whole list has them all."""
     return f"""
         union all
-        select conversation_id, sent_at, null, text, false from ({others}) as other
+        select conversation_id, sent_at, null, text, null, false from ({others}) as other
         where role = 'user' and not exists (
             from own where own.conversation_id = other.conversation_id and own.text = other.text
                 and abs(epoch(own.sent_at - other.sent_at)) <= 1
@@ -36,21 +36,22 @@ def with_surfaces(messages: str, others: str | None = None) -> str:
     return rf"""
         with messages as not materialized ({messages}),
         own as not materialized (
-            select distinct conversation_id, sent_at, intent, text from messages where role = 'user'
+            select conversation_id, sent_at, intent, text, max(segments) as segments from messages
+            where role = 'user' group by all
         ),
         turns as (
-            select conversation_id, sent_at, intent, is_own,
+            select conversation_id, sent_at, intent, segments, is_own,
                 regexp_extract_all(lower(text), '[\pL\pM\pN]+') as words,
                 lag(words) over turn as previous, lag(words, 2) over turn as before_previous
             from (select *, true as is_own from own {_earlier(others) if others else ""})
             window turn as (partition by conversation_id order by sent_at, text)
         )
-        select conversation_id, sent_at, intent,
+        select conversation_id, sent_at, intent, segments,
             case
                 when len(words) >= {_MIN_WORDS} and (words = previous or words = before_previous) then 'retry'
                 when {close_to("previous")} or {close_to("before_previous")} then 'rephrase'
             end as surface
         from turns where is_own
         union all
-        select conversation_id, sent_at, intent, null from messages where role != 'user'
+        select conversation_id, sent_at, intent, segments, null from messages where role != 'user'
     """

@@ -16,14 +16,18 @@ from failcost.text.sql import literal
 from failcost.workspace.warehouse import Connection
 
 LOG_COLUMNS = {
-    "conversations": "conversation_id, started_at, intent",
-    "messages": "conversation_id, sent_at, intent, surface",
-    "flags": "conversation_id, surface, flagged",
+    "conversations": "conversation_id, started_at, intent, segments",
+    "messages": "conversation_id, sent_at, intent, segments, surface",
+    "flags": "conversation_id, surface, flagged, score",
     "handoffs": "conversation_id, created_at, handed_off, ticket_id, updated_at, source_file, arrived_in_run",
 }
-CELL_COLUMNS = (
-    "month date, started_on date, intent varchar, surfaces varchar, handoff_file varchar, conversations bigint"
-)
+# Each is a source `recount.NAME`, which holds the rows of the model `int_NAME` at the last count.
+KEPT_COUNTS = {
+    "traffic_cells": "month date, started_on date, intent varchar, segments varchar, surfaces varchar, "
+    "handoff_file varchar, conversations bigint",
+    "cleared_cells": "month date, segment varchar, value varchar, intent varchar, surface varchar, "
+    "conversations bigint",
+}
 _FILE_COLUMNS = "log varchar, path varchar, source varchar, arrived_in_run bigint, rows bigint, rules varchar"
 
 
@@ -70,8 +74,7 @@ class Recount:
         """Make the sources. `sampled` are tables of ids. Returns how many rows of the logs have to be counted."""
         self.connection.execute(f"""
             create schema if not exists recount;
-            create table if not exists build.counted_files ({_FILE_COLUMNS});
-            create table if not exists build.counted_cells ({CELL_COLUMNS})
+            create table if not exists build.counted_files ({_FILE_COLUMNS})
         """)
         counted = set() if from_nothing else self._counted()
         same, changed = counted & now, counted ^ now
@@ -91,7 +94,13 @@ class Recount:
         statements = [
             f"create or replace table build.unchanged_rows as from ({unchanged}) "
             + ("where false" if is_full else f"where hash(conversation_id) in ({wanted})"),
-            f"create or replace table recount.traffic_cells as from build.counted_cells where {not is_full}",
+            # Emptied counts are behind no file.
+            *["delete from build.counted_files"] * is_full,
+            *(
+                f"create or replace table recount.{name} ({columns})"
+                for name, columns in KEPT_COUNTS.items()
+                if is_full
+            ),
             f"create or replace table build.counting_files ({_FILE_COLUMNS})",
             *[f"insert into build.counting_files values {listed}"] * bool(now),
         ]
@@ -109,11 +118,10 @@ class Recount:
         return sum(file.rows for file in changed)
 
     def keep(self) -> None:
-        """Call it once int_traffic_cells is built. The sources then need none of the files that went."""
+        """Call it once the models of KEPT_COUNTS are built. The sources then need none of the files that went."""
         statements = [
             "create or replace table build.counted_files as from build.counting_files",
-            "create or replace table build.counted_cells as from int_traffic_cells",
-            "create or replace table recount.traffic_cells as from int_traffic_cells",
+            *(f"create or replace table recount.{name} as from int_{name}" for name in KEPT_COUNTS),
             *(f"create or replace view build.{log}_before as from build.{log}_after" for log in LOG_COLUMNS),
         ]
         self.connection.execute("; ".join(["begin", *statements, "commit"]))

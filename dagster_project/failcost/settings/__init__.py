@@ -83,6 +83,11 @@ class Settings(Section):
     def input(self, name: str) -> InputSettings:
         return self.inputs.get(name, InputSettings())
 
+    @property
+    def segments(self) -> list[str]:
+        """The names of the declared segments."""
+        return sorted({name for each in self.inputs.values() for name in each.segment_headers})
+
 
 def load_settings(path: Path) -> Settings:
     if not path.exists():

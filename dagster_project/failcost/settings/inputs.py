@@ -1,12 +1,15 @@
 """`[inputs.NAME]`: where one input comes from, and how it is read."""
 
 import codecs
+import re
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from failcost.settings.base import Section, TimeZone
+
+BUILT_IN_SEGMENTS = ("week", "intent")
 
 
 def _as_texts(value: Any) -> Any:
@@ -20,6 +23,20 @@ def _known_encoding(name: str) -> str:
         return codecs.lookup(name).name
     except LookupError:
         raise ValueError(f"{name!r} is not an encoding such as 'utf-8' or 'cp1252'") from None
+
+
+def _segment_name(header: str) -> str:
+    return re.sub(r"[\W_]+", "_", header.lower()).strip("_")
+
+
+def _distinct_segments(headers: tuple[str, ...]) -> tuple[str, ...]:
+    names = list(map(_segment_name, headers))
+    for header, name in zip(headers, names, strict=True):
+        if name in BUILT_IN_SEGMENTS:
+            raise ValueError(f"{name} is always a segment. Take it out of this list")
+        if not name or names.count(name) > 1:
+            raise ValueError(f"{header!r} must be a column's name, and be listed once")
+    return headers
 
 
 Headers = Annotated[tuple[str, ...], BeforeValidator(_as_texts)]
@@ -145,6 +162,12 @@ class InputSettings(SourceSettings):
     sources: tuple[SourceSettings, ...] = ()
     missing_rows: Literal["keep", "withdraw"] | None = None
     sample_rate: float = Field(1, gt=0, le=1)
+    segments: Annotated[Headers, Field(max_length=20), AfterValidator(_distinct_segments)] = ()
+
+    @property
+    def segment_headers(self) -> dict[str, str]:
+        """By the segment's name, as the setting spells it."""
+        return {_segment_name(header): header for header in self.segments}
 
     @property
     def all_sources(self) -> tuple[SourceSettings, ...]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from failcost.errors import FailcostError
 from failcost.settings import Settings, load_settings
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 START_AGAIN = "move .failcost/ and failcost.duckdb out of the workspace to start again from the files in inputs/"
 
 

@@ -1,6 +1,6 @@
 models:
   - name: surface_counts
-    description: One row per month and surface that fired.
+    description: One row per month and surface that fired or judged.
     data_tests:
       - unique_key:
           name: surface_counts_grain
@@ -18,3 +18,6 @@ models:
       - name: flagged_alone
         data_type: bigint
         description: Those that no other surface flagged.
+      - name: judged
+        data_type: bigint
+        description: Conversations that it flagged or let pass. Null for a plain list of flags, which lets none pass.

@@ -20,6 +20,7 @@ sources:
       with `sign` -1 as they were counted, and with `sign` 1 as they are now. A full count has only 1, and no cells.
     tables:
       - {name: traffic_cells, description: The rows of int_traffic_cells at the last count.}
+      - {name: cleared_cells, description: The rows of int_cleared_cells at the last count.}
       - name: conversations
       - name: messages
       - name: flags
@@ -33,7 +34,7 @@ models:
     description: One row per message, without its text, with the built-in surface that it tripped.
     config: {tags: [traffic]}
   - name: stg_flags
-    description: One row per time that a surface looked, whether or not it fired. A conversation and surface may repeat.
+    description: One row per time that a surface judged, whether or not it fired. A conversation and surface may repeat.
     config: {tags: [traffic]}
   - name: stg_handoffs
     description: One row per version of a ticket, handed off or not. A conversation may repeat.

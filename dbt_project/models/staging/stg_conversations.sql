@@ -1,5 +1,6 @@
 select
     conversation_id,
     started_at,
-    intent
+    intent,
+    segments
 from {{ source('raw', 'conversations') }}

@@ -1,5 +1,7 @@
 select
     conversation_id,
     surface,
-    flagged
+    flagged,
+    score
 from {{ source('raw', 'flags') }}
+where flagged is not null

@@ -2,5 +2,6 @@ select
     conversation_id,
     sent_at,
     intent,
+    segments,
     surface
 from {{ source('raw', 'messages') }}

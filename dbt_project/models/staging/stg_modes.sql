@@ -10,6 +10,7 @@ select distinct
     tracked_from,
     tracked_until,
     parent,
+    judge,
     fix_cost,
     expected_reduction,
     fixed_on

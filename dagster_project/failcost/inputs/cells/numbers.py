@@ -60,4 +60,6 @@ def as_number(cell: str) -> str:
     """A score or a fraction has no thousands, so either mark is the decimal one."""
     bare = f"replace(rtrim({digits(cell)}, '%'), ',', '.')"
     scaled = f"try_cast({bare} || if(contains({cell}, '%'), 'e-2', '') as double)"
-    return f"nullif(coalesce(try_cast({cell} as double), {scaled}), 'nan'::double)"
+    return (
+        f"nullif(coalesce(try_cast({cell} as double), case when {cell} is not null then {scaled} end), 'nan'::double)"
+    )

@@ -85,6 +85,12 @@ def as_category(cell: str) -> str:
     return f"""case when not {is_nothing(cell)} then trim({joined}, '"_.') end"""
 
 
+def as_segment(cell: str) -> str:
+    """One line in lower case, so `GPT-4o` is `gpt-4o`. `NA` is kept, because it is also a region."""
+    tidy = rf"""trim(regexp_replace(lower({narrow(cell)}), '({_SPACE}|\pC)+', ' ', 'g'), '" ')"""
+    return f"case when {cell} is null then null when {word(cell)} = 'na' or not {is_nothing(cell)} then {tidy} end"
+
+
 def _split(text: str, separators: str, also_whole: str = "") -> str:
     return rf"regexp_extract_all({text}, '(?:{also_whole}\([^()]*\)|\[[^\[\]]*\]|[^{separators}])+')"
 

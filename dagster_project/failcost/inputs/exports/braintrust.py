@@ -19,7 +19,7 @@ _SPANS = Spans(
     input=("input",),
     output=("output",),
     user=("metadata.user_id",),
-    intent=("metadata.intent",),
+    metadata=("metadata",),
     kind=("span_attributes.type",),
     name=("span_attributes.name", "name"),
 )

@@ -20,7 +20,7 @@ _TRACES = Spans(
     input=("input",),
     output=("output",),
     user=("userId",),
-    intent=("intent", "metadata.intent"),
+    metadata=("metadata",),
     kind=("type",),
 )
 

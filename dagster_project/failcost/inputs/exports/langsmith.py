@@ -9,9 +9,11 @@ from failcost.inputs.formats.table import TextTable
 from failcost.inputs.schemas import TRAFFIC
 from failcost.inputs.source import Source
 
+_METADATA = ("extra.metadata", "metadata")
+
 
 def _metadata(*keys: str) -> tuple[str, ...]:
-    return tuple(f"{holder}.{key}" for holder in ("extra.metadata", "metadata") for key in keys)
+    return tuple(f"{holder}.{key}" for holder in _METADATA for key in keys)
 
 
 _RUNS = Spans(
@@ -23,7 +25,7 @@ _RUNS = Spans(
     input=("inputs",),
     output=("outputs",),
     user=_metadata("user_id"),
-    intent=_metadata("intent"),
+    metadata=_METADATA,
     kind=("run_type",),
     not_conversations=("session_id",),
 )

@@ -22,7 +22,7 @@ _SPANS = Spans(
     input=("attributes.input.value",),
     output=("attributes.output.value",),
     user=("attributes.user.id",),
-    intent=("attributes.intent", "attributes.metadata.intent"),
+    metadata=("attributes", "attributes.metadata"),
     kind=("span_kind",),
 )
 _SESSIONS = Spans(conversation=("session_id",), trace=("session_id",), time=("start_time",))

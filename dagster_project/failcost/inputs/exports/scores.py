@@ -1,6 +1,5 @@
 """Flags and labels from any tracing tool's scores. Machines' scores nominate, and people's scores label."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from failcost.inputs.cells.words import as_name, is_nothing
@@ -11,6 +10,8 @@ from failcost.inputs.formats.headers import column_named
 from failcost.inputs.formats.table import NO_CELL, TextTable, plain
 from failcost.inputs.layouts.cutoffs import cutoff_ambiguities
 from failcost.inputs.layouts.labels import PART_HEADER
+from failcost.inputs.layouts.patterns import by_precedence, covers, is_pattern
+from failcost.inputs.layouts.scoring import NUMBER_HEADER
 from failcost.inputs.questions import ask_all
 from failcost.inputs.source import Source, with_options
 from failcost.text.sql import literal
@@ -53,21 +54,24 @@ def _names(context: Context, table: TextTable) -> list[str]:
 
 def _flags(context: Context, source: Source, table: TextTable) -> TextTable:
     options, surface = source.options, as_name(table.text("surface"))
-
-    def is_among(names: Iterable[str]) -> str:
-        return f"list_contains([{', '.join(as_name(literal(name)) for name in names)}]::varchar[], {surface})"
-
     if not options.cutoffs:
         scores = f"select {surface} as surface, {table.text('score')} as score, source_row from {table.relation}"
-        if ambiguities := cutoff_ambiguities(context, f"{scores} where not {is_among(options.marks)}", None, True):
+        unmarked = f"{scores} where not {covers(options.marks, surface)}"
+        if ambiguities := cutoff_ambiguities(context, unmarked, None, True):
             raise ask_all(source, ambiguities)
-    return table.without(f"not {is_among(options.cutoffs)}", "of scores that have no cut-off")
+    ignored = covers((name for name, means in options.marks.items() if means == "ignore"), surface)
+    return table.without(f"{ignored} or not {covers(options.cutoffs, surface)}", "of scores that have no cut-off")
 
 
 def _only_flags(context: Context, source: Source, names: list[str]) -> list[str]:
     """Customers' thumbs lie among people's scores. One that has a cut-off and is no mode needs no question."""
     options = source.options
-    flags = {plain(name) for each in context.settings.input("flags").all_sources for name in each.cutoffs}
+    flags = {
+        plain(name)
+        for each in context.settings.input("flags").all_sources
+        for name in each.cutoffs
+        if not is_pattern(name)
+    }
     flags -= set(map(plain, [*context.known_modes, *(options.mode_columns or ()), *options.marks]))
     return [name for name in names if plain(name) in flags and not column_named(source, name)]
 
@@ -117,12 +121,18 @@ def from_scores(context: Context, source: Source, table: TextTable, scores: Scor
     table = table.without(is_nothing(scores.value), "with no value").without(
         is_nothing(target), "about no conversation"
     )
-    by_number = [as_name(literal(name)) for name, cutoff in options.cutoffs.items() if not cutoff.equals]
-    value = f"coalesce(if({as_name(scores.name)} in [{', '.join(by_number)}], {scores.number}, null), {scores.value})"
+    read_as = {name: NO_CELL if cutoff.equals else scores.number for name, cutoff in options.cutoffs.items()}
+    numbers = " ".join(f"when {covers([n], as_name(scores.name))} then {read_as[n]}" for n in by_precedence(read_as))
+    value = f"coalesce(case {numbers} end, {scores.value})" if numbers else scores.value
     time = f"coalesce({scores.created}, {scores.time})" if is_flags else scores.time
     cells = {"conversation_id": target, "surface": _unquoted(scores.name), "score": value, "flagged_at": time}
     table = table.select(
-        cells if is_flags else cells | {"reviewer": _unquoted(scores.reviewer), "judged": scores.judged}
+        cells
+        | (
+            {NUMBER_HEADER: scores.number}
+            if is_flags
+            else {"reviewer": _unquoted(scores.reviewer), "judged": scores.judged}
+        )
     )
     table = replace(table, relation=scratch_table(context.connection, f"from {table.relation}"))
     columns = {name: headers for name, headers in options.columns.items() if name in ("verdict", "modes")}

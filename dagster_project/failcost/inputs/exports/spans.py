@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from failcost.errors import InputError
 from failcost.inputs.cells.times import as_time
-from failcost.inputs.cells.words import as_id
+from failcost.inputs.cells.words import as_id, as_segment
 from failcost.inputs.context import Context
 from failcost.inputs.exports.export import ExportRows, cell_for
 from failcost.inputs.formats.grid import scratch_table
@@ -12,6 +12,7 @@ from failcost.inputs.formats.table import NO_CELL, Cell, TextTable
 from failcost.inputs.layouts.candidates import CONVERSATION_WORDS, answer_with, with_nested
 from failcost.inputs.layouts.columns import missing
 from failcost.inputs.questions import Answer, ask
+from failcost.inputs.segments import carried, segment_cells
 from failcost.inputs.source import Source, with_options
 from failcost.inputs.turns import ROLES
 
@@ -28,7 +29,7 @@ class Spans:
     input: tuple[str, ...] = ()
     output: tuple[str, ...] = ()
     user: tuple[str, ...] = ()
-    intent: tuple[str, ...] = ()
+    metadata: tuple[str, ...] = ()  # holds the intent and the segments, unless they have a header of their own
     response: tuple[str, ...] = ()  # a further id by which scores may name a span
     kind: tuple[str, ...] = ()  # says whether it is a tool's span
     name: tuple[str, ...] = ("name",)
@@ -66,7 +67,11 @@ def _no_conversation(context: Context, source: Source, table: TextTable, spans: 
 
 def _cells(context: Context, source: Source, table: TextTable, spans: Spans) -> dict[str, Cell]:
     time = source.schema.time_column or ""
-    usual = {"conversation_id": spans.conversation, time: spans.time, "intent": spans.intent}
+    usual = {
+        "conversation_id": spans.conversation,
+        time: spans.time,
+        "intent": ("intent", *(f"{holder}.intent" for holder in spans.metadata)),
+    }
     usual |= {"user_id": spans.user} if context.links_users else {}
     usual |= {"text": spans.input} if source.schema.name == "messages" else {}
     cells = {name: cell for name, places in usual.items() if (cell := cell_for(context, source, table, name, *places))}
@@ -75,7 +80,7 @@ def _cells(context: Context, source: Source, table: TextTable, spans: Spans) -> 
     for name in usual:
         if name not in cells and source.schema.column(name).required:
             raise missing(context, source, table, source.schema.column(name))
-    return cells
+    return cells | segment_cells(context, source, table, spans.metadata)
 
 
 def _span_rows(context: Context, table: TextTable, spans: Spans, cells: dict[str, Cell]) -> str:
@@ -101,6 +106,11 @@ def _traces(context: Context, rows: str, spans: Spans, cells: dict[str, Cell], t
     """Any span may name the conversation. The question is in the outermost, earliest span that has an input."""
     picks = [f"min({name}) as {name}" for name in ("conversation_id", "user_id", "intent", time) if name in cells]
     picks += ["min(source_row) as source_row", "bool_or(has_input) as has_input"]
+    picks += [
+        f"arg_min({name}, ({time}, is_child, rowid)) filter ({as_segment(name)} is not null) as {name}"
+        for name in cells
+        if name.startswith("segment_")
+    ]
     if "text" in cells:
         picks += [
             f"arg_min_null(text, (not has_input, is_child, {time}, rowid)) as text",
@@ -169,5 +179,5 @@ def traffic(context: Context, source: Source, table: TextTable, spans: Spans) ->
     turns = turns.without("conversation_id is null", f"with no {cells['conversation_id'].header} (see columns)")
     if is_messages:
         turns = _messages(context, _without_unfinished(turns) if options.server else turns, rows)
-    applied = with_options(source, columns={}, time_zone=options.time_zone or "UTC")
+    applied = with_options(source, columns=carried(context, source, cells), time_zone=options.time_zone or "UTC")
     return ExportRows(applied, turns, links, understood={name: cell.header for name, cell in cells.items()})

@@ -13,6 +13,7 @@ from failcost.inputs.formats.table import Cell, TextTable, plain
 from failcost.inputs.layouts.candidates import answer_with, candidates
 from failcost.inputs.layouts.units import refuse_other_units
 from failcost.inputs.questions import Answer, ask
+from failcost.inputs.segments import declared, segment_cells
 from failcost.inputs.source import Source
 from failcost.text.formatting import some_of
 from failcost.text.sql import literal
@@ -107,6 +108,8 @@ def find_cell(context: Context, source: Source, table: TextTable, column: Column
         # A missing part must show as a fault, and not as a blank row.
         partly = f"if(coalesce({', '.join(cell.text for cell in cells)}) is null, null, '#missing!')"
         return Cell(" + ".join(cell.header for cell in cells), f"coalesce({joined}, {partly})")
+    if source.options.columns.get(column.name) == ():
+        return None
     taken = {plain(header) for headers in source.options.columns.values() for header in headers}
     for names in ((column.name,), column.aliases, column.last_resorts):
         cells = cells or [cell for cell in usable(source, table.named(*names)) if plain(cell.header) not in taken]
@@ -147,6 +150,8 @@ def _refuse_misspellings(context: Context, source: Source, table: TextTable, fie
 def plain_layout(context: Context, source: Source, table: TextTable) -> Layout:
     columns = [column for column in source.schema.columns if column.name != "user_id" or context.links_users]
     fields = [find_field(context, source, table, column) for column in columns]
+    cells = segment_cells(context, source, table)
+    fields += [Field(each, cells[each.name]) for each in declared(context, source).values() if each.name in cells]
     _refuse_misspellings(context, source, table, fields)
     needed = source.schema.needs_one_of
     if needed and not any(each.cell for each in fields if each.column.name in needed):

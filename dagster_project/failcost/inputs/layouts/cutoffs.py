@@ -1,30 +1,33 @@
 """Which of a surface's scores are flags, and the question to ask where no setting says."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from failcost.inputs.cells.numbers import as_number
-from failcost.inputs.cells.words import FALSE, TRUE, as_boolean, as_name, is_nothing, matches, word
+from failcost.inputs.cells.words import FALSE, TRUE, as_boolean, is_nothing, matches, word
 from failcost.inputs.context import Context
 from failcost.inputs.formats.grid import scratch_table
+from failcost.inputs.layouts.patterns import covers, is_pattern
 from failcost.inputs.layouts.values import LONGEST_VALUE, Values, are_ticks, is_good_news, opening, verdict_of
 from failcost.inputs.questions import Ambiguity, Answer
 from failcost.settings.inputs import Cutoff
 from failcost.text.formatting import some_of
-from failcost.text.sql import literal
 
 _COMPARISONS = {"above": ">", "at_least": ">=", "below": "<", "at_most": "<="}
 _MOST_SURFACES = 30
 _MOST_LABELS = 8
+_MOST_ASKED_APART = 8
 
 
-def is_flag(cutoff: Cutoff) -> str:
-    """SQL over `score`, which is NULL where the cut-off needs a number and the score is none."""
+def is_flag(cutoff: Cutoff, text: str = "score", number: str | None = None, *, with_ticks: bool = True) -> str:
+    """SQL over a score's text and number, which is NULL where the cut-off needs a number and the score is none."""
     if cutoff.equals:
         labels = [label.lower() for label in cutoff.equals]
-        return matches("score", [*labels, *TRUE * ("true" in labels), *FALSE * ("false" in labels)])
+        return matches(text, [*labels, *TRUE * ("true" in labels), *FALSE * ("false" in labels)])
     (direction, limit), *_ = cutoff.model_dump(exclude_none=True).items()
-    return f"coalesce({as_number('score')}, {as_boolean('score')}::int) {_COMPARISONS[direction]} {limit!r}::double"
+    numbers = [number or as_number(text), *[f"{as_boolean(text)}::int"] * with_ticks]
+    return f"coalesce({', '.join(numbers)}) {_COMPARISONS[direction]} {limit!r}::double"
 
 
 def _is_misspelt(context: Context, surface: str, cutoff: Cutoff, scores: str) -> bool:
@@ -32,7 +35,7 @@ def _is_misspelt(context: Context, surface: str, cutoff: Cutoff, scores: str) ->
     labels = [label.lower() for label in cutoff.equals or () if label.isalpha()]
     if not labels:
         return False
-    own = f"(select distinct score from {scores} where surface = {as_name(literal(surface))} and score is not null)"
+    own = f"(select distinct score from {scores} where {covers([surface], 'surface')} and score is not null)"
     found = context.rows(f"select {is_flag(cutoff)}, {word('score')} from {own} order by 1 desc, 2 limit 200")
     return not any(fired for fired, _ in found) and any(
         (min(len(said), len(label)) > 3 and (said.startswith(label) or label.startswith(said)))
@@ -67,6 +70,20 @@ def _readings(surface: str, values: Values, low: float | None, high: float | Non
         yield from ((f"{value!r} is a flag", Cutoff(equals=(value,))) for value in list(values)[:_MOST_LABELS])
 
 
+def _as_families(surfaces: Sequence[tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
+    """Many judges whose names start alike and whose scores are on one scale are asked about once, by a pattern."""
+    families = defaultdict(list)
+    for each in surfaces:
+        families[each[0].partition("_")[0] if "_" in each[0] else ""].append(each)
+    for start, family in families.items():
+        _, first_rows, rows, commonest, lows, highs = zip(*family, strict=True)
+        has_one_scale = None not in lows and len({high <= 1 for high in highs}) == 1
+        if start and len(family) > _MOST_ASKED_APART and has_one_scale:
+            yield f"{start}_*", min(first_rows), sum(rows), commonest[0], min(lows), max(highs)
+        else:
+            yield from family
+
+
 def cutoff_ambiguities(context: Context, scores: str, column: str | None, may_ignore: bool) -> list[Ambiguity]:
     """`scores` is SQL for the surface, score and source_row of rows that no cut-off speaks for."""
     counted = f"""
@@ -77,17 +94,23 @@ def cutoff_ambiguities(context: Context, scores: str, column: str | None, may_ig
     summary = f"""
         select surface, min(first_row), sum(rows), list((score, rows) order by rows desc, score)[:200],
             if(count({number}) = count(*), min({number}), null), max({number})
-        from {table} group by surface order by 2, 1 limit {_MOST_SURFACES}
+        from {table} group by surface order by 2, 1
     """
-    for surface, row, rows, commonest, low, high in context.rows(summary):
+    for surface, row, rows, commonest, low, high in sorted(
+        _as_families(context.rows(summary)), key=lambda each: (each[1], each[0])
+    )[:_MOST_SURFACES]:
         values, answers = Counter(dict(commonest)), []
         for meaning, cutoff in _readings(surface, values, low, high):
-            own = f"surface = {literal(surface)} and {is_flag(cutoff)}"
+            own = f"{covers([surface], 'surface')} and {is_flag(cutoff)}"
             flagged = context.value(f"select coalesce(sum(rows), 0) from {table} where {own}")
             setting = cutoff.model_dump(mode="json", exclude_none=True)
             answers.append(Answer(meaning, f"{flagged:,} of {rows:,} flagged", cutoffs={surface: setting}))
-        answers += [Answer("It is no surface", "it flags nothing", marks={surface: "ignore"})] * may_ignore
+        answers += [Answer("It is no surface", "it flags nothing", marks={surface: "ignore"})] * (
+            may_ignore and not is_pattern(surface)
+        )
         examples = some_of([repr(value[:30]) for value in list(values)[:4]])
         question = f"{surface} has scores such as {examples}, and no cut-off says which are flags. Which are?"
+        if is_pattern(surface):
+            question += " A cut-off under a surface's own name overrules the answer."
         found.append(Ambiguity(question, answers, row, column))
     return found

@@ -4,13 +4,16 @@ from failcost.inputs.cells.words import FALSE, TRUE, as_boolean
 from failcost.inputs.context import Context
 from failcost.inputs.formats.table import Cell, TextTable, plain
 from failcost.inputs.layouts.candidates import answer_with, with_nested
+from failcost.inputs.layouts.patterns import is_pattern, setting_for
 from failcost.inputs.layouts.values import Values, are_mostly_true, are_ticks, filled, is_good_news, rows_of, values_in
 from failcost.inputs.questions import Ambiguity, Answer, ask, ask_all
 from failcost.inputs.source import Source
 
 
 def is_explained(source: Source, cell: Cell) -> bool:
-    return plain(cell.header) in map(plain, [*source.options.marks, *source.options.cutoffs])
+    """By its own name, and not by a pattern."""
+    names = [name for name in [*source.options.marks, *source.options.cutoffs] if not is_pattern(name)]
+    return plain(cell.header) in map(plain, names)
 
 
 def tick_answers(header: str, values: Values) -> list[Answer]:
@@ -26,6 +29,7 @@ def ask_which_way(source: Source, surfaces: dict[Cell, Values]) -> None:
     for cell, values in surfaces.items():
         is_list = len(surfaces) == 1 and rows_of(values, TRUE) == values.total()
         is_settled = is_list or is_explained(source, cell) or is_good_news(cell.header)
+        is_settled |= bool(setting_for(source.options.cutoffs, cell.header))
         if are_ticks(values) and are_mostly_true(values) and not is_settled:
             none = Answer("It is no surface", "it flags nothing", marks={cell.header: "ignore"})
             question = "this is true on most rows, so true could be good news. Which rows are flags?"
@@ -48,6 +52,24 @@ def ask_about_hidden(context: Context, source: Source, table: TextTable, own: Ce
         ]
         others = ", ".join(repr(cell.header) for cell in ticks)
         raise ask(source, f"{others} could flag rows that {own.header!r} does not. Which columns count?", answers)
+
+
+def ask_about_neighbours(source: Source, score: Cell, spare: dict[Cell, Values], explained: list[Cell]) -> None:
+    """Beside a column such as `score`, ticks and further scores may be surfaces of their own."""
+    others = [
+        cell
+        for cell, values in spare.items()
+        if cell in explained
+        or plain(cell.header).endswith("score")
+        or (are_ticks(values) and rows_of(values, TRUE) and not is_good_news(cell.header))
+    ]
+    if others:
+        headers = ", ".join(repr(cell.header) for cell in others)
+        answers = [
+            Answer("Each is a surface", f"{len(others) + 1} surfaces", columns={"score": []}),
+            Answer(f"Only {score.header!r}", "1 surface", columns={"score": score.header}),
+        ]
+        raise ask(source, f"{headers} could flag rows that {score.header!r} does not. Which columns count?", answers)
 
 
 def ask_about_objects(

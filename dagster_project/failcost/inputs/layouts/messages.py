@@ -20,6 +20,7 @@ from failcost.inputs.layouts.columns import (
 )
 from failcost.inputs.layouts.roles import as_role, ask_about_roles
 from failcost.inputs.questions import Answer, ask
+from failcost.inputs.segments import carried, declared, segment_cells
 from failcost.inputs.source import Source, with_options
 from failcost.inputs.turns import ROLE_KEYS
 from failcost.text.formatting import plural
@@ -74,7 +75,7 @@ def _unpacked(context: Context, source: Source, table: TextTable, holder: Cell) 
 
     The settings may name a message's own keys, as in `messages.who`.
     """
-    schema, prefix = source.schema, f"{holder.header}."
+    schema, prefix, segments = source.schema, f"{holder.header}.", declared(context, source)
     paths = {name: headers[0] for name, headers in source.options.columns.items() if headers}
     own = {name: path.removeprefix(prefix) for name, path in paths.items() if path.startswith(prefix)}
     source = with_options(source, columns={n: paths for n, paths in source.options.columns.items() if n not in own})
@@ -83,6 +84,9 @@ def _unpacked(context: Context, source: Source, table: TextTable, holder: Cell) 
     started = replace(schema.column("sent_at"), aliases=("started_at", "start_time", *schema.column("sent_at").aliases))
     columns = [identity, replace(started, required=False), schema.column("intent"), schema.column("user_id")]
     cells = {c.name: cell for c in columns if (cell := find_field(context, source, outer, c).cell)}
+    cells |= segment_cells(context, source, outer)
+    # A segment may also be a key of each message.
+    own = {segments[name].name if name in segments else name: path for name, path in own.items()}
 
     item = Cell("item", "item", nested="item")
     named = {name: item.at(*path.split(".")) for name, path in own.items()}
@@ -129,7 +133,7 @@ def _unpacked(context: Context, source: Source, table: TextTable, holder: Cell) 
     texts = {name: name for name in cells} | {name: f"own_{name}" for name in named}
     texts |= {"sent_at": "time", "role": "nullif(role, '')", "text": "text", _DELAY_HEADER: "delay"}
     unpacked = replace(table, relation=scratch_table(context.connection, ordered)).select(texts)
-    return with_options(source, columns={}), unpacked, unused
+    return with_options(source, columns=carried(context, source, texts)), unpacked, unused
 
 
 def _with_tool_turns(context: Context, source: Source, table: TextTable) -> tuple[Source, TextTable]:
@@ -158,6 +162,7 @@ def messages_layout(context: Context, source: Source, table: TextTable) -> Layou
         case [holder]:
             source, table, unused = _unpacked(context, source, table, holder)
             understood = dict.fromkeys(("role", "text"), f"each of {holder.header}")
+            understood |= {column.name: name for name, column in declared(context, source).items()}
         case holders:
             if table.has_free_keys and any(" " in holder.header for holder in holders):
                 raise source.error(

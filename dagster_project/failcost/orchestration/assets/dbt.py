@@ -12,7 +12,7 @@ from failcost.orchestration.assets.recount import dbt_variables, recount
 from failcost.orchestration.dbt_project import DbtProject, NodeResult
 from failcost.orchestration.failures import DbtError
 from failcost.orchestration.intake import unmatched_labels
-from failcost.orchestration.recount import log_files
+from failcost.orchestration.recount import KEPT_COUNTS, log_files
 from failcost.orchestration.spark.driver import COUNTED
 from failcost.orchestration.steps import Asset, Built, Check, Checked, Results, Step, StepRun
 from failcost.workspace.folder import Workspace
@@ -110,7 +110,9 @@ def step(workspace: Workspace) -> Step:
         for test in (test for test in tests if results[test.name].status == "fail"):
             yield Checked(test.model, test.name, False, {"failing rows": results[test.name].failing_rows})
             raise DbtError(test.name, results[test.name].message)
-        if "int_traffic_cells" in models:
+        # They are kept together, so one that is built alone waits for the other.
+        kept = {f"int_{name}" for name in KEPT_COUNTS}
+        if kept & models and not stamps.out_of_date(kept - set(run.wanted)):
             recount(run).keep()
         if "label_issues" in models:
             for error in unmatched_labels(run.connection, run.build.workspace, "int_read_facts").values():

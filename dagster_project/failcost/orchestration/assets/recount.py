@@ -1,4 +1,4 @@
-"""What has to be counted since the last count. The five tables are made together, because they must agree."""
+"""What has to be counted since the last count. Its tables are made together, because they must agree."""
 
 from failcost.orchestration.recount import LOG_COLUMNS, Recount, log_files
 from failcost.orchestration.steps import Asset, Built, Results, Step, StepRun
@@ -8,7 +8,8 @@ _PARENTS = [f"raw/{name}" for name in (*LOG_COLUMNS, *_SAMPLED)]
 
 
 def dbt_variables(run: StepRun) -> dict[str, object]:
-    return run.build.workspace.settings.model_dump(include={"time_zone", "built_in_surfaces"})
+    settings = run.build.workspace.settings
+    return settings.model_dump(include={"time_zone", "built_in_surfaces"}) | {"segments": settings.segments}
 
 
 def recount(run: StepRun) -> Recount:
@@ -29,6 +30,7 @@ STEP = Step(
     "recount",
     [
         Asset("recount/traffic_cells", _PARENTS, "The traffic as it was last counted.", "recount", ["duckdb"]),
+        Asset("recount/cleared_cells", _PARENTS, "What the judges let pass, as last counted.", "recount", ["duckdb"]),
         *(
             Asset(
                 f"recount/{log}",

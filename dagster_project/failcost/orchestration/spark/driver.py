@@ -16,13 +16,13 @@ from failcost.inputs.formats.parquet import read_parquet
 from failcost.inputs.schemas import CONVERSATIONS
 from failcost.inputs.source import Source
 from failcost.orchestration.dbt_project import DbtProject
-from failcost.orchestration.recount import LOG_COLUMNS, LogFile
+from failcost.orchestration.recount import KEPT_COUNTS, LOG_COLUMNS, LogFile
 from failcost.text.sql import literal
 from failcost.workspace.folder import Workspace
 from failcost.workspace.warehouse import Connection
 
 SAMPLED_IDS = "int_sampled_ids"
-COUNTED = ("int_traffic_cells", "int_read_facts", "int_handoff_files")
+COUNTED = ("int_traffic_cells", "int_cleared_cells", "int_read_facts", "int_read_flags", "int_handoff_files")
 _WORTH_A_JOB_BYTES = 32_000_000
 
 
@@ -79,6 +79,7 @@ class Spark:
             str(source.path): source
             for source in sources
             if source.schema is CONVERSATIONS
+            and not settings.input(CONVERSATIONS.name).segments
             and str(source.path).endswith(".parquet")
             and source.options.model_dump(exclude_defaults=True).keys()
             <= {"path", "sources", "time_zone", "missing_rows"}
@@ -111,7 +112,7 @@ class Spark:
             logs[log] = own or [(str(copied(log, columns)), "", 0)]
         small = {
             f"main.{SAMPLED_IDS}": copied(SAMPLED_IDS, f"from {SAMPLED_IDS}"),
-            "recount.traffic_cells": copied("no_cells", "from recount.traffic_cells limit 0"),
+            **{f"recount.{name}": copied(f"no_{name}", f"from recount.{name} limit 0") for name in KEPT_COUNTS},
         }
         variables = {**variables, "engine": "spark"}
         self._run("count", logs=logs, small=small, project=project.folder, variables=variables, models=models)

@@ -61,7 +61,8 @@ def _land(session: SparkSession, source: Path, folder: Path, zone: str) -> Path 
         f.broadcast(_intent_names(session, [written or "" for written, _ in found])).distinct(), "written", "left"
     )
     # The catalog holds one file for a source, so executors share the work by file.
-    named.select("conversation_id", "started_at", "intent").coalesce(1).write.parquet(f"file:{folder}")
+    landed = named.select("conversation_id", "started_at", "intent", f.lit(None).cast("string").alias("segments"))
+    landed.coalesce(1).write.parquet(f"file:{folder}")
     return next(folder.glob("part-*.parquet"))
 
 

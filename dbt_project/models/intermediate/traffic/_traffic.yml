@@ -1,6 +1,6 @@
 models:
   - name: int_conversation_facts
-    description: One row per conversation, with its month, first intent, surfaces and handoff. Draws choose from it.
+    description: One row per conversation, with its month, first intent, segments, surfaces and handoff.
     config: {tags: [traffic]}
   - name: int_period_facts
     description: >
@@ -8,18 +8,38 @@ models:
       Frames are joined to it, so that a new month does not group the whole history again.
   - name: int_traffic_cells
     description: >
-      All traffic, counted. One row per day, intent, set of surfaces and handoff file.
-      Everything downstream of this model and int_read_facts is small.
+      All traffic, counted. One row per day, intent, combination of segments, set of surfaces and handoff file.
     config: &counted
       # On Spark the rows go straight to the driver, so its executors need no place to write.
       materialized: "{{ 'view' if target.type == 'spark' else 'table' }}"
       tags: [traffic]
     columns:
+      - {name: segments, description: "The declared segments as one text, which int_segment_values decodes."}
       - {name: surfaces, description: "The surfaces that flagged these conversations, separated by `;`. Null outside the pool."}
       - {name: handoff_file, description: The first file that holds their handoff. Null with no handoff.}
   - name: int_read_facts
     description: One row per labelled or drawn conversation that the logs hold.
     config: *counted
+  - name: int_read_flags
+    description: One row per labelled or drawn conversation, surface, verdict and score.
+    config: *counted
+  - name: int_cleared_cells
+    description: >
+      The conversations that a surface judged and did not flag. One row per month, segment, value, intent and surface.
+      They are counted apart from int_traffic_cells, where judges that each see a sample would give each conversation
+      a cell of its own.
+    config: *counted
+  - name: int_segment_values
+    description: One row per `segments` text and declared segment, with its value.
+  - name: int_segment_cells
+    description: >
+      The conversations that a surface flagged, and with a null surface all of them. One row per month, segment, value,
+      intent and surface.
+    config: {materialized: table}
+  - name: int_segment_counts
+    description: >
+      One row per month, segment, value, intent and surface that judged any of them. A surface that let nothing pass
+      in the month is taken to have judged every conversation.
   - name: int_handoff_files
     description: One row per handoff file, with the conversations that it is the first to name, logged or not.
     config: *counted
