@@ -43,7 +43,7 @@ def test_format_2_publishes_the_same_figures(old):
 
 def test_format_2_gains_what_its_files_still_hold_and_no_version(old):
     old.configure(DECLARED)
-    assert last_version(old.load()) == 13
+    assert last_version(old.load()) == 14
     months = counted(old, f"select month(started_at), {RELEASE}, count(*) from raw.conversations")
     assert months == [(6, "not recorded", 120), (7, "not recorded", 40), (7, "v0", 16), (7, "v1", 56)]
     july = "select flagged, score, count(*) from raw.flags where source_file = 'inputs/flags/july.csv'"
@@ -60,8 +60,8 @@ def test_a_file_that_rolled_during_the_upgrade_has_no_changed_rows(old):
     old.write("conversations/rolling.csv", log(7, range(20, 32)))
     old.write("flags/july.csv", scores(7, range(1, 21)) + "c7-30-0,judge,0.3\n")
     old.load()
-    assert new_counts(old, "conversations", 13) == [{"added": 12, "kept": 36}]
-    assert new_counts(old, "flags", 13) == [{"added": 1}]
+    assert new_counts(old, "conversations", 14) == [{"added": 12, "kept": 36}]
+    assert new_counts(old, "flags", 14) == [{"added": 1}]
 
 
 def test_declaring_and_dropping_segments_is_no_version_and_an_edited_value_is(intake):

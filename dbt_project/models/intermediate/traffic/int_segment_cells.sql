@@ -20,7 +20,7 @@ by_surface as (
         sum(conversations) as conversations
     from (
         select *, unnest(list_append(string_split(surfaces, ';'), null)) as surface from cells
-    )
+    ) as exploded
     group by all
 )
 

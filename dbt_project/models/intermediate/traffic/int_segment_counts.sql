@@ -8,30 +8,29 @@ cleared as (
 
 -- A surface that cleared nothing in a month is a plain list, which has seen every conversation.
 lists as (
-    select month, surface from cells
-    where surface is not null
-    except distinct
-    select month, surface from cleared
+    select distinct cells.month, cells.surface
+    from cells
+    anti join cleared on cells.month = cleared.month and cells.surface = cleared.surface
+    where cells.surface is not null
 ),
 
 parts as (
     select
-        cells.* exclude (conversations),
+        cells.month, cells.segment, cells.value, cells.intent, cells.surface,
         if(lists.surface is null, cells.conversations, 0) as judged,
         cells.conversations as flagged
     from cells
     left join lists on cells.month = lists.month and cells.surface = lists.surface
     where cells.surface is not null
-    union all by name
+    union all
     select
-        cleared.* exclude (conversations),
-        cleared.conversations as judged,
+        month, segment, value, intent, surface,
+        conversations as judged,
         0 as flagged
     from cleared
-    union all by name
+    union all
     select
-        cells.* exclude (surface, conversations),
-        lists.surface,
+        cells.month, cells.segment, cells.value, cells.intent, lists.surface,
         cells.conversations as judged,
         0 as flagged
     from cells
