@@ -103,7 +103,8 @@ def test_a_full_count_and_a_recount(months):
     check_counts(months.run())
     write_month(months, 7)
     months.write(
-        "conversations/earlier.csv", "conversation_id,started_at,intent,release,channel\nc3-7,2026-02-27 00:00:00,x,v0,web\n"
+        "conversations/earlier.csv",
+        "conversation_id,started_at,intent,release,channel\nc3-7,2026-02-27 00:00:00,x,v0,web\n",
     )
     months.write("flags/scores-late.csv", "conversation_id,judge_3\nc2-0,0.01\nc2-7,0.99\nc2-8,0.99\nunlogged,0.5\n")
     check_counts(months.run())
