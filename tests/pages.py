@@ -93,3 +93,10 @@ def chromium():
         browser = playwright.chromium.launch(executable_path=program, chromium_sandbox=not is_root)
         yield browser
         browser.close()
+
+
+def accessibility_faults(tab):
+    """By axe-core's default rules: WCAG 2 at levels A and AA, and its best practices."""
+    from axe_playwright_python.sync_playwright import Axe
+
+    return [(each["id"], each["nodes"][0]["html"][:120]) for each in Axe().run(tab).response["violations"]]

@@ -48,7 +48,7 @@ def test_the_commands_and_python_examples_run(demo, tmp_path, monkeypatch, capsy
         shlex.split(line, comments=True)[1:] for line in lines if line.startswith("failcost ") and " demo" in line
     ]
     assert len(commands) >= 5
-    for command in commands:
+    for command in (each for each in commands if each[0] != "review"):  # it serves until it is stopped
         result = cli(*command)
         assert result.exit_code == 0, (command, result.output)
     for example in blocks("docs/python.md", "python"):

@@ -12,7 +12,7 @@ PACKAGE = REPOSITORY / "dagster_project" / "failcost"
 LAYERS = [
     *("errors", "stats", "text", "settings", "workspace"),
     *("inputs", "history", "sampling", "estimates", "alerts", "routing", "publish", "orchestration"),
-    *("definitions", "pipeline", "notebook", "demo", "cli", "__init__", "__main__"),
+    *("definitions", "pipeline", "notebook", "review", "demo", "cli", "__init__", "__main__"),
 ]
 # The layers that may use each library that shapes the code around it.
 LIBRARIES = {
@@ -20,6 +20,7 @@ LIBRARIES = {
     "dbt": {"orchestration"},
     "pyspark": {"orchestration"},
     "great_expectations": {"alerts"},
+    "starlette": {"review"},
     "click": {"cli"},
 }
 

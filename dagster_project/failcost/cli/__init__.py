@@ -14,6 +14,7 @@ from failcost.cli.process import collect_garbage_rarely, second_core
 from failcost.cli.project import project
 from failcost.cli.query import sql
 from failcost.cli.reading import draw, plan
+from failcost.cli.review import review
 from failcost.cli.run import demo, init, run
 from failcost.cli.serve import serve
 from failcost.errors import FailcostError
@@ -36,6 +37,7 @@ class _Commands(click.Group):
         init,
         run,
         draw,
+        review,
         plan,
         sql,
         export,

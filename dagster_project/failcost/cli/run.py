@@ -42,10 +42,13 @@ def run(folder: Path, month: datetime | None, strict: bool, **options: object) -
 def demo(context: click.Context, folder: Path, verbose: bool) -> None:
     """Write the worked example into DIR and run it."""
     from failcost.demo import FIRST_MONTH, write_demo
+    from failcost.demo.transcripts import draw_unread
 
     write_demo(folder)
     context.invoke(run, folder=folder, month=FIRST_MONTH, verbose=verbose)
+    draw_unread(folder)
     click.echo(f"\nThat is the demo's first month. For its latest: failcost run {folder}")
+    click.echo(f"Some of December's conversations are waiting to be read: failcost review {folder}")
 
 
 @click.command()

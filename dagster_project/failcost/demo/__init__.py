@@ -15,6 +15,7 @@ def write_demo(folder: Path) -> None:
     """Write the example, unless `folder` already holds it. Other workspaces are refused."""
     from failcost.demo.logs import write_logs
     from failcost.demo.routing import SETTINGS, write_routing_study
+    from failcost.demo.transcripts import write_transcripts
 
     settings, inputs = folder / "failcost.toml", folder / "inputs"
     if settings.exists() and settings.read_bytes().startswith(_SETTINGS.encode()):
@@ -25,5 +26,6 @@ def write_demo(folder: Path) -> None:
     for name in ("modes.csv", "costs.csv"):
         shutil.copyfile(bundled("seeds") / name, inputs / name)
     write_logs(bundled("seeds"), inputs)
+    write_transcripts(inputs)
     write_routing_study(inputs)
     settings.write_text(_SETTINGS + SETTINGS, encoding="utf-8", newline="\n")

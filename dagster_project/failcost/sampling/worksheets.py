@@ -2,10 +2,9 @@
 
 import csv
 from collections.abc import Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
-
-import xlsxwriter
 
 from failcost.text.spreadsheets import escape_formula
 
@@ -42,6 +41,8 @@ def _add_drop_downs(book: Any, sheet: Any, columns: Sequence[str], rows: int, mo
 
 
 def write_xlsx(path: Path, columns: Sequence[str], rows: Sequence[SheetRow], modes: Sequence[str]) -> None:
+    import xlsxwriter
+
     with xlsxwriter.Workbook(path, {"strings_to_formulas": False, "strings_to_urls": False}) as book:
         sheet = book.add_worksheet("reads")
         # Text format keeps a retyped id from becoming a number. Excel shows long cells in it as ###.
@@ -57,6 +58,26 @@ def write_xlsx(path: Path, columns: Sequence[str], rows: Sequence[SheetRow], mod
         sheet.write_row(0, 0, columns, book.add_format({"bold": True, "bottom": 1}))
         sheet.freeze_panes(1, 1)
         _add_drop_downs(book, sheet, columns, len(rows), modes)
+
+
+def is_unread(path: Path) -> bool:
+    """Whether it is plainly a worksheet on which nobody has written a label. In any doubt, it is not."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        if path.suffix == ".xlsx":
+            book = CalamineWorkbook.from_path(path)
+            header, *rows = book.get_sheet_by_name("reads").to_python()
+            if set(book.sheet_names) - {"reads", "lists"}:
+                return False
+        else:
+            with path.open(encoding="utf-8-sig", newline="") as file:
+                header, *rows = csv.reader(file)  # type: ignore[assignment]
+    except (CalamineError, ValueError, csv.Error):
+        return False
+    labels = {"verdict", *MODE_COLUMNS}
+    written = {name for row in rows for name, cell in zip_longest(header, row, fillvalue="") if cell != ""}
+    return labels <= set(header) and written <= {"conversation_id", "intent", "reviewer", "notes", "transcript"}
 
 
 WRITERS = {"xlsx": write_xlsx, "csv": write_csv}

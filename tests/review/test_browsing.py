@@ -1,0 +1,44 @@
+"""What has been read: disputes, rulings, and notes that become modes."""
+
+from tests.pages import words
+from tests.review.serving import drawn_ids
+
+
+def test_a_ruling_settles_a_dispute_and_leaves_agreement_as_it_was(serve, unread):
+    first, second = serve("first"), serve("second")
+    disputed, _ = first.label("fail", "lost", notes="no parcel")
+    second.label("pass", notes="it came")
+    assert first.listed("disputes") == {disputed}
+    shown = words(first.get("conversation", id=disputed).text)
+    assert all(each in shown for each in ("first audit fail lost", "second audit pass", "no parcel", "it came"))
+    assert "dispute" in first.post("give-mode", conversation_ids=[disputed], name="rude").json()["said"]
+
+    ruling = first.post("correct", **first.form("conversation", id=disputed), verdict="fail", modes=["rude"]).json()
+    assert first.listed("disputes") == set()
+    assert first.post("publish").ok
+    assert unread.query("select mode, share_of_votes from mode_cases").to_numpy().tolist() == [["rude", 1]]
+    agreement = unread.row("reviewer_agreement", mode="any")
+    assert (agreement.conversations, agreement.agreement, agreement.open_disputes) == (1, 0, 0)
+    assert first.post("undo", action=ruling["undo"]).ok
+    assert first.listed("disputes") == {disputed}
+
+
+def test_notes_become_a_mode_without_a_second_vote(serve, unread):
+    first, second = serve("first"), serve("second")
+    first.label("pass")
+    own, _ = first.label("fail", "lost", notes="Very slow to answer")
+    second.label("pass")
+    others, _ = second.label("pass", notes="slow, but right")
+    assert first.listed(words="SLOW", unblind=True) == {own, others}
+
+    given = first.post("give-mode", conversation_ids=[own, others], name="Too slow").json()
+    assert first.listed(mode="too_slow", unblind=True) == {own, others}
+    assert first.listed(mode="lost", words="slow") == {own}
+    assert first.listed("disputes") == set()
+    assert first.post("undo", action=given["undo"]).ok
+    assert first.listed(verdict="fail", unblind=True) == {own}
+    assert "too_slow" not in first.get("browse").text
+
+
+def test_one_that_nobody_has_read_cannot_be_ruled_on(serve, unread):
+    assert "has not been read" in serve().get("conversation", id=drawn_ids(unread)[3]).text
