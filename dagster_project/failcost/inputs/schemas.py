@@ -70,7 +70,7 @@ MESSAGES = InputSchema(
         _ID,
         key("sent_at", "time", "When it was sent.", aliases=_TIMES, last_resorts=("time",)),
         Column("role", "name", "`user` (or `human`, `customer`) marks the user's turns.", True, True, landed=False),
-        Column("text", "text", "What was said. It is never stored.", True, landed=False, aliases=("content", "body")),
+        Column("text", "text", "What was said. Only a draw keeps it.", True, landed=False, aliases=("content", "body")),
         _INTENT,
         _USER,
     ),

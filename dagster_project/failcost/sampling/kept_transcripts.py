@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from failcost.errors import FailcostError
+from failcost.sampling.records import recorded_draws
 from failcost.workspace.folder import Workspace
 
 _SCHEMA = """
     pragma secure_delete = on;
-    create table if not exists messages (conversation_id, month, sent_at, role, text, source);
+    create table if not exists messages (conversation_id, sent_at, role, text, source);
     create index if not exists by_conversation on messages (conversation_id);
 """
 
@@ -41,11 +42,11 @@ def _opened(workspace: Workspace) -> Iterator[sqlite3.Connection]:
         raise FailcostError(f"{_path(workspace)}: {error}. It is only a copy of drawn text: delete it.") from None
 
 
-def keep(workspace: Workspace, said: Mapping[str, Sequence[Utterance]], months: Mapping[str, str]) -> None:
+def keep(workspace: Workspace, said: Mapping[str, Sequence[Utterance]]) -> None:
     with _opened(workspace) as connection:
         connection.executemany("delete from messages where conversation_id = ?", ([each] for each in said))
-        rows = ((name, months.get(name), each.sent_at.isoformat(), *each[1:]) for name in said for each in said[name])
-        connection.executemany("insert into messages values (?, ?, ?, ?, ?, ?)", rows)
+        rows = ((name, each.sent_at.isoformat(), *each[1:]) for name in said for each in said[name])
+        connection.executemany("insert into messages values (?, ?, ?, ?, ?)", rows)
 
 
 def kept(workspace: Workspace, conversation_id: str) -> list[Utterance]:
@@ -59,8 +60,10 @@ def kept(workspace: Workspace, conversation_id: str) -> list[Utterance]:
 
 
 def erase_transcripts(workspace: Workspace, forgotten: str) -> None:
-    """Those of a month, as YYYY-MM, or those with any message from a source."""
+    """Those that no draw names any more, and those with a message from the source `forgotten`, if it is one."""
     if _path(workspace).exists():
+        drawn = {each for draw in recorded_draws(workspace) for each in draw.conversation_ids}
         with _opened(workspace) as connection:
-            ids = "select conversation_id from messages where ? in (month, source)"
-            connection.execute(f"delete from messages where conversation_id in ({ids})", [forgotten])
+            held = connection.execute("select conversation_id, max(source = ?) from messages group by 1", [forgotten])
+            erased = [[each] for each, is_of_source in held.fetchall() if is_of_source or each not in drawn]
+            connection.executemany("delete from messages where conversation_id = ?", erased)

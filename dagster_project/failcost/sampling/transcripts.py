@@ -65,7 +65,5 @@ def utterances(connection: Connection, workspace: Workspace, ids: Sequence[str])
 def transcripts(connection: Connection, workspace: Workspace, conversation_ids: Sequence[str]) -> dict[str, str]:
     """Each as a worksheet's cell. They are kept for the reading page too."""
     if found := utterances(connection, workspace, conversation_ids):
-        facts = f"int_conversation_facts where conversation_id in ({', '.join(map(literal, found))})"
-        months = connection.execute(f"select conversation_id, strftime(month, '%Y-%m') from {facts}").fetchall()
-        keep(workspace, found, dict(months))
+        keep(workspace, found)
     return {name: "\n".join(f"{each.role}: {each.text}" for each in said) for name, said in found.items()}
