@@ -8,7 +8,7 @@ from typing import Any, Literal
 from failcost.orchestration.failures import cause_to_store, explained
 from failcost.orchestration.freshness import is_current
 from failcost.orchestration.helpers import Helpers
-from failcost.orchestration.instance import dagster_home, holding_open
+from failcost.orchestration.instance import dagster_home, writing_quickly
 from failcost.publish.delivery.notifications import notify_of_failure
 from failcost.publish.delivery.outbox import deliver
 from failcost.workspace.folder import Workspace
@@ -40,6 +40,7 @@ def _execute(workspace: Workspace, options: dict[str, Any], say: Callable[[str],
     from failcost.orchestration.deployment import Deployment
     from failcost.orchestration.graph import workspace_definitions
 
+    helpers.load_suites()
     deployment, terminal = Deployment(), Terminal(say, helpers)
     job = workspace_definitions(workspace.root, deployment, terminal).resolve_job_def(deployment.job)
     run_config = {
@@ -49,7 +50,7 @@ def _execute(workspace: Workspace, options: dict[str, Any], say: Callable[[str],
     with (
         dagster_home(workspace) as home,
         dg.DagsterInstance.from_config(str(home)) as instance,
-        holding_open(home),
+        writing_quickly(home),
         suppress(dg.Failure),
     ):
         result = job.execute_in_process(run_config=run_config, instance=instance)

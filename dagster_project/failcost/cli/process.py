@@ -51,9 +51,8 @@ def second_core() -> Iterator[Helpers]:
     import multiprocessing
 
     pools = [helper_process() for _ in range(2)]
-    pools[1].submit(_load_suites)
     try:
-        yield Helpers(*pools)
+        yield Helpers(pools[0], pools[1], lambda: pools[1].submit(_load_suites))
     except KeyboardInterrupt:
         for helper in multiprocessing.active_children():  # dbt may be in the middle of a long count
             helper.kill()

@@ -47,9 +47,25 @@ def dagster_home(workspace: Workspace) -> Iterator[Path]:
 
 
 @contextmanager
-def holding_open(home: Path) -> Iterator[None]:
-    """Dagster connects anew for each event, and SQLite rewrites its file whenever the last connection closes."""
+def writing_quickly(home: Path) -> Iterator[None]:
+    """Dagster connects anew for each of a run's hundreds of events.
+
+    SQLite would wait for the disk each time, and rewrite its file whenever the last connection closes. This way a power
+    cut can lose the last events, and cannot damage the file.
+    """
+    from sqlalchemy import event
+    from sqlalchemy.pool import Pool
+
+    def relax(connection: object, _: object) -> None:
+        if isinstance(connection, sqlite3.Connection):
+            _, _, file = connection.execute("pragma database_list").fetchone()
+            if Path(file) == event_log:
+                connection.execute("pragma synchronous = normal")
+
+    event_log = home.resolve() / "event_log.db"
     with ExitStack() as stack:
         for path in home.glob("*.db"):
             stack.enter_context(closing(sqlite3.connect(path))).execute("select count(*) from sqlite_master").fetchall()
+        event.listen(Pool, "connect", relax)
+        stack.callback(event.remove, Pool, "connect", relax)
         yield
