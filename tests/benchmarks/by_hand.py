@@ -1,4 +1,4 @@
-"""What a user would write to dedupe, join and count: python -m tests.benchmarks.by_hand pandas|duckdb INPUTS"""
+"""What a user would write to dedupe, join and count: python -m tests.benchmarks.by_hand SCRIPT INPUTS"""
 
 import sys
 from pathlib import Path
@@ -41,5 +41,64 @@ def with_duckdb(inputs):
         print(duckdb.execute(query).fetchall())
 
 
+def judges_in_duckdb(inputs):
+    """How many conversations each judge saw and flagged, by week, intent and each segment."""
+    import duckdb
+
+    log, scores = (f"'{next((inputs / name).iterdir())}'" for name in ("conversations", "flags"))
+    slices = [name for name in duckdb.sql(f"from {log}").columns if name.startswith(("intent", "segment"))]
+    firsts = ", ".join(f"arg_min({name}, started_at) as {name}" for name in slices)
+    logged = f"select conversation_id, date_trunc('week', min(started_at)) as week, {firsts} from {log} group by 1"
+    sets = [f"intent, {name}" for name in ("week", *slices[1:])]
+    if "surface" in duckdb.sql(f"from {scores}").columns:
+        lowest = f"select conversation_id, surface, min(score) as score from {scores} group by all"
+        counts, sets = "surface, count(score), count_if(score < 0.02)", [f"{each}, surface" for each in sets]
+    else:
+        lowest = f"select conversation_id, min(columns('judge_')) from {scores} group by 1"
+        counts = "count(columns('judge_')), count_if(columns('judge_') < 0.02)"
+    duckdb.execute(f"""
+        select week, {", ".join(slices)}, count(*), {counts}
+        from ({logged}) left join ({lowest}) using (conversation_id)
+        group by grouping sets ({", ".join(f"({each})" for each in sets)})
+    """).fetchall()
+
+
+def retries_in_duckdb(inputs):
+    """User turns that repeat, or share half their words with, one of the two turns before."""
+    import duckdb
+
+    close = "len(list_intersect(words, {0})) >= greatest(2, len(list_distinct(words || {0})) / 2)"
+    duckdb.execute(rf"""
+        with turns as (
+            select conversation_id, sent_at, regexp_extract_all(lower(text), '[\pL\pM\pN]+') as words,
+                lag(words) over turn as previous, lag(words, 2) over turn as earlier
+            from '{inputs}/messages.csv' where role = 'user'
+            window turn as (partition by conversation_id order by sent_at)
+        ),
+        conversations as (
+            select min(sent_at) as started_at, bool_or(words = previous or words = earlier) as retry,
+                bool_or({close.format("previous")} or {close.format("earlier")}) as rephrase
+            from turns group by conversation_id
+        )
+        select date_trunc('month', started_at), retry, rephrase, count(*) from conversations group by all
+    """).fetchall()
+
+
+def retries_in_pandas(inputs):
+    import pandas as pd
+
+    turns = pd.read_csv(inputs / "messages.csv", parse_dates=["sent_at"]).query("role == 'user'")
+    turns = turns.sort_values(["conversation_id", "sent_at"])
+    turns["words"] = turns["text"].str.lower().str.findall(r"[^\W_]+")
+    turns["retry"] = turns["rephrase"] = False
+    for lag in (1, 2):
+        pairs = list(zip(turns["words"], turns.groupby("conversation_id")["words"].shift(lag), strict=True))
+        turns["retry"] |= pd.Series([now == then for now, then in pairs], turns.index)
+        close = (isinstance(b, list) and len({*a} & {*b}) >= max(2, len({*a, *b}) / 2) for a, b in pairs)
+        turns["rephrase"] |= pd.Series(close, turns.index)
+    each = turns.groupby("conversation_id").agg({"sent_at": "min", "retry": "any", "rephrase": "any"})
+    print(each.groupby([each["sent_at"].dt.to_period("M"), "retry", "rephrase"]).size())
+
+
 if __name__ == "__main__":
-    {"pandas": with_pandas, "duckdb": with_duckdb}[sys.argv[1]](Path(sys.argv[2]))
+    globals()[sys.argv[1]](Path(sys.argv[2]))

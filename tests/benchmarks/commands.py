@@ -6,13 +6,12 @@ import tempfile
 from itertools import count
 from pathlib import Path
 
-import duckdb
 import numpy as np
 import pandas as pd
 
 from failcost.notebook import estimate_modes
 from tests.benchmarks.harness import IMPORTS, failcost, report, time_call, time_process
-from tests.benchmarks.scale import first_run, workspace
+from tests.benchmarks.scale import workspace
 
 
 def a_small_month(root):
@@ -65,23 +64,6 @@ def a_large_month(root):
         report(f"`draw {arm}`, 10 million", time_process(failcost("draw", arm, root, "--month", "2000-01")))
 
 
-def messages(root):
-    """Half are the user's, and one conversation in ten has a retry."""
-    workspace(root, [], 0)
-    duckdb.execute(f"""
-        copy (
-            select md5((n // 8)::varchar)::uuid as conversation_id,
-                timestamp '2026-06-01' + to_seconds(n // 4) as sent_at,
-                if(n % 2 = 0, 'user', 'assistant') as role,
-                array_to_string(
-                    [('w' || hash(if(n % 80 = 2, n - 2, n), k) % 900) for k in range(12)], ' '
-                ) as text
-            from range(10000000) as each(n)
-        ) to '{root}/inputs/messages.csv'
-    """)
-    report("10 million messages with the built-in surfaces, whole run", first_run(root, repeats=1))
-
-
 def notebook(months=2000, modes=10):
     random, reads = np.random.default_rng(0), 250 * months
     is_audit = np.arange(reads) % 250 < 200
@@ -98,7 +80,7 @@ def notebook(months=2000, modes=10):
 
 
 if __name__ == "__main__":
-    for work in (a_small_month, a_large_month, messages):
+    for work in (a_small_month, a_large_month):
         if work.__name__ in (sys.argv[1:] or [work.__name__]):
             with tempfile.TemporaryDirectory() as scratch:
                 work(Path(scratch))

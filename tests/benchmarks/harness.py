@@ -17,6 +17,10 @@ IMPORTS = [sys.executable, "-c", "import dagster, dbt.cli.main, great_expectatio
 class Timing:
     seconds: float
     peak_gb: float | None = None
+    cpu_seconds: float | None = None
+
+    def __sub__(self, other):
+        return Timing(self.seconds - other.seconds, self.peak_gb - other.peak_gb, self.cpu_seconds - other.cpu_seconds)
 
     def __str__(self):
         return f"{self.seconds:.3g} s" + ("" if self.peak_gb is None else f", {self.peak_gb:.2f} GB")
@@ -41,15 +45,16 @@ def time_process(command, repeats=1, before=lambda: None):
         with tempfile.TemporaryFile() as output, ThreadPoolExecutor(1) as waiter:
             start, peak = time.perf_counter(), 0
             process = psutil.Popen(command, stdout=output, stderr=output)
-            ended = waiter.submit(lambda pid=process.pid: (os.wait4(pid, 0)[1], time.perf_counter()))
+            ended = waiter.submit(lambda pid=process.pid: (*os.wait4(pid, 0)[1:], time.perf_counter()))
             while not wait([ended], timeout=0.02 if time.perf_counter() - start < 1 else 0.1).done:
                 peak = max(peak, _resident_bytes(process))
-            status, end = ended.result()
-            timings.append(Timing(end - start, peak / 1e9))
+            status, usage, end = ended.result()
+            timings.append(Timing(end - start, peak / 1e9, usage.ru_utime + usage.ru_stime))
             if status:
                 output.seek(0)
                 raise RuntimeError(f"{command} failed:\n{output.read().decode()[-3000:]}")
-    return Timing(statistics.median(t.seconds for t in timings), max(t.peak_gb for t in timings))
+    seconds, cpu_seconds = (statistics.median(getattr(t, name) for t in timings) for name in ("seconds", "cpu_seconds"))
+    return Timing(seconds, max(t.peak_gb for t in timings), cpu_seconds)
 
 
 def time_call(call, repeats=1):
@@ -64,4 +69,6 @@ def time_call(call, repeats=1):
 def report(work, ours, baseline_name=None, baseline=None, target=""):
     """One Markdown row: work, failcost, baseline, failcost's time over the baseline's, target."""
     against = f"{baseline_name}: {baseline} | {ours.seconds / baseline.seconds:.3g}" if baseline else " | "
+    if baseline and ours.cpu_seconds and baseline.cpu_seconds:
+        against += f" (CPU: {ours.cpu_seconds / baseline.cpu_seconds:.3g})"
     print(f"| {work} | {ours} | {against} | {target} |", flush=True)

@@ -1,17 +1,24 @@
-"""Runs at size: python -m tests.benchmarks.scale [ten_million] [history] [wide] [hundred_million] [spark]"""
+"""Runs at size: python -m tests.benchmarks.scale [NAME ...], where a name is that of a function here."""
 
+import shutil
 import sys
 import tempfile
 from functools import partial
 from pathlib import Path
 
-from tests.benchmarks.harness import Timing, failcost, report, time_process
-from tests.benchmarks.traffic import forget_runs, month_name, write_months
+import duckdb
+
+from tests.benchmarks.harness import failcost, report, time_process
+from tests.benchmarks.traffic import forget_runs, month_name, write_months, write_scores
 
 
 def first_run(root, *options, repeats=3):
     """Every input is new. A small run goes first, to parse the dbt project."""
     return time_process(failcost("run", root, *options), repeats, before=partial(forget_runs, root))
+
+
+def by_hand(script, root, repeats=3):
+    return time_process([sys.executable, "-m", "tests.benchmarks.by_hand", script, root / "inputs"], repeats)
 
 
 def workspace(root, months, rows, **shape):
@@ -28,12 +35,71 @@ def ten_million(folder):
     small = first_run(workspace(folder / "small", [0], 60_000, text=True))
     root = workspace(folder / "large", [0], 10_000_000, text=True)
     large = first_run(root)
-    added = Timing(large.seconds - small.seconds, large.peak_gb - small.peak_gb)
     size = sum(path.stat().st_size for path in root.glob("inputs/conversations/*")) / 1e9
     report(f"10 million conversations ({size:.1f} GB CSV), whole run", large)
-    for tool, target in (("pandas", "0.5, and half the memory"), ("duckdb", "1.5")):
-        script = [sys.executable, "-m", "tests.benchmarks.by_hand", tool, root / "inputs"]
-        report("what they add to a small run", added, f"{tool} script", time_process(script, 3), target)
+    for tool, target in (("pandas", "0.5, and half the memory"), ("duckdb", "1.2, in no more memory")):
+        report("what they add to a small run", large - small, f"{tool} script", by_hand(f"with_{tool}", root), target)
+
+
+def write_judged(root, rows, judges=8, segments=(), months=(0,), log_suffix="csv", **shape):
+    workspace(root, months, rows, segments=segments, suffix=log_suffix)
+    write_scores(root, judges, **shape)
+    (root / "failcost.toml").write_text(
+        f"[inputs.conversations]\nsegments = {[f'segment_{k}' for k in range(len(segments))]}\n"
+        '[inputs.flags.cutoffs]\n"judge_*" = { below = 0.02 }\n'
+    )
+    return root
+
+
+def judges(folder):
+    small = first_run(write_judged(folder / "small", 60_000))
+    for title, rows, shape in (
+        ("8 judges' scores", 5_000_000, {}),
+        ("8 judges and 3 segments", 5_000_000, {"segments": (6, 4, 12)}),
+        ("8 judges in long form", 5_000_000, {"is_long": True, "suffix": "parquet"}),
+        (
+            "50 judges that each see 10%, and 200 values",
+            1_000_000,
+            {"judges": 50, "segments": (200,), "share_judged": 0.1},
+        ),
+    ):
+        root = write_judged(folder / "large", rows, **shape)
+        added, baseline = first_run(root, repeats=1) - small, by_hand("judges_in_duckdb", root, 1)
+        report(f"what {rows:,} conversations add, with {title}", added, "DuckDB script", baseline, "1.5")
+        shutil.rmtree(root)
+
+
+def small_files(folder):
+    small = first_run(workspace(folder / "small", [0], 60_000))
+    root = workspace(folder / "many", [0], 60_000)
+    logs = root / "inputs/conversations"
+    header, *lines = (logs / "2000-01.csv").read_text().splitlines(keepends=True)
+    (logs / "2000-01.csv").unlink()
+    for n in range(2000):
+        (logs / f"{n:04}.csv").write_text(
+            header + "".join(lines[len(lines) * n // 2000 : len(lines) * (n + 1) // 2000])
+        )
+    read = [sys.executable, "-c", f"import duckdb; duckdb.execute(\"create table log as from '{logs}/*.csv'\")"]
+    report(
+        "what 2,000 small files add", first_run(root, repeats=1) - small, "DuckDB's read", time_process(read, 3), "3"
+    )
+
+
+def messages(folder):
+    """Half are the user's, and one conversation in ten has a retry."""
+    small, root = first_run(workspace(folder / "small", [0], 60_000)), workspace(folder / "large", [], 0)
+    duckdb.execute(f"""
+        copy (
+            select md5((n // 8)::varchar)::uuid as conversation_id,
+                timestamp '2026-06-01' + to_seconds(n // 4) as sent_at,
+                if(n % 2 = 0, 'user', 'assistant') as role,
+                array_to_string([('w' || hash(if(n % 80 = 2, n - 2, n), k) % 900) for k in range(12)], ' ') as text
+            from range(10000000) as each(n)
+        ) to '{root}/inputs/messages.csv'
+    """)
+    added = first_run(root, repeats=1) - small
+    for tool, target in (("duckdb", "1.5"), ("pandas", "0.33")):
+        report("what 10 million messages add", added, f"{tool} script", by_hand(f"retries_in_{tool}", root, 1), target)
 
 
 def history(folder):
@@ -75,6 +141,14 @@ def spark(folder):
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ["ten_million", "history", "wide", "hundred_million"]:
+    for name in sys.argv[1:] or [
+        "ten_million",
+        "judges",
+        "small_files",
+        "messages",
+        "history",
+        "wide",
+        "hundred_million",
+    ]:
         with tempfile.TemporaryDirectory() as scratch:
             globals()[name](Path(scratch))

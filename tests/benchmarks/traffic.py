@@ -12,14 +12,15 @@ def month_name(number):
     return f"{2000 + number // 12}-{number % 12 + 1:02}"
 
 
-def write_months(root, months, rows, *, modes=8, intents=20, suffix="csv", text=False, one_file=False):
+def write_months(root, months, rows, *, modes=8, intents=20, suffix="csv", text=False, one_file=False, segments=()):
     """`rows` conversations in each of `months` (numbers): 7% flagged, 3% handed off, 1% logged twice.
 
-    One in 500 of a month's rows continues a conversation of the month before.
+    One in 500 of a month's rows continues a conversation of the month before. `segments` says how many values each has.
     """
     months, inputs = list(months), root / "inputs"
     audit, coding = min(200, rows // 4), min(50, rows // 80)
     said = ", 'I would like to know what happened to the order that I placed, ' || n as text" if text else ""
+    said += "".join(f", 'v' || hash(n, month, {k}) % {values} as segment_{k}" for k, values in enumerate(segments))
     time = "started_at" if suffix == "parquet" else "strftime(started_at, '%xT%XZ') as started_at"
     first_day = f"date '{date(2000, 1, 1)}' + to_months(month::int)"
     label = f"""
@@ -58,6 +59,25 @@ def write_months(root, months, rows, *, modes=8, intents=20, suffix="csv", text=
                 connection.execute(f"copy ({query}) to {literal(inputs / name / f'{month_name(batch[0])}.{kind}')}")
     prices = "".join(f"mode_{n},{n * 5},6.5,Finance\n" for n in range(modes))
     (inputs / "costs.csv").write_text("mode,per_occurrence,per_handoff,source\n" + prices)
+
+
+def write_scores(root, judges, *, is_long=False, share_judged=1, suffix="csv"):
+    """Scores for the logged conversations in place of their flags. Each judge flags 2% of those that it sees."""
+    shutil.rmtree(root / "inputs/flags")
+    (root / "inputs/flags").mkdir()
+    columns = ", ".join(
+        f"if(hash(conversation_id, {n}, 'seen') % 1000 < {share_judged * 1000}, "
+        f"hash(conversation_id, {n}) % 1000 / 1000, null) as judge_{n}"
+        for n in range(judges)
+    )
+    with duckdb.connect() as connection:
+        connection.execute("set enable_progress_bar = false")
+        for log in (root / "inputs/conversations").iterdir():
+            rows = f"select conversation_id, {columns} from {literal(log)}"
+            rows = f"unpivot ({rows}) on columns('judge_') into name surface value score" if is_long else rows
+            connection.execute(f"copy ({rows}) to {literal(root / 'inputs/flags' / f'{log.stem}.{suffix}')}")
+    for sheet in root.glob("inputs/coding/*"):  # it was a sample of the old pool
+        sheet.unlink()
 
 
 def forget_runs(root):

@@ -124,7 +124,11 @@ class Landing:
             rows = f"({with_surfaces(reading.rows, reading.earlier_messages) if schema is MESSAGES else reading.rows})"
             query = f"select {', '.join(name for name, _ in landed_columns(schema))} from {rows}"
             time = own_time(schema)
-            landed = files.adopt(schema.name, ready, time) if ready else files.write(schema.name, query, time)
+            landed = (
+                files.adopt(schema.name, ready, time)
+                if ready
+                else files.write(schema.name, query, time, in_order=schema.role != "log")
+            )
             skipped = {why: connection.execute(query).fetchall()[0][0] for why, query in reading.skipped}
             parts = f"select count(part) > 0 from {files.read([landed])}"
             described = {

@@ -51,12 +51,13 @@ class LandedFiles:
                 landed.first, landed.last = first, last
         return landed
 
-    def write(self, group: str, query: str, time: str | None = None) -> LandedFile:
+    def write(self, group: str, query: str, time: str | None = None, *, in_order: bool = True) -> LandedFile:
         """A new file, which means nothing until a committed catalog names it. `time` is the column that dates it."""
         path = self._new_path(group)
         staged = path.with_suffix(".partial")
         try:
-            rows = self.connection.execute(f"copy ({query}) to {literal(staged)} ({_PARQUET})").fetchall()[0][0]
+            options = f"{_PARQUET}, preserve_order {in_order}"
+            rows = self.connection.execute(f"copy ({query}) to {literal(staged)} ({options})").fetchall()[0][0]
             commit_file(staged, path)
         finally:
             staged.unlink(missing_ok=True)
