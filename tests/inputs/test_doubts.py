@@ -99,9 +99,13 @@ def test_money_in_the_workspaces_own_unit(intake):
         (sheet("rude,Status", (2, "Yes", "Done"), (4, "No", "Not started")), ["6 of 6"], 6, 2),
         (sheet("modes", (2, "slow"), (3, "Looks good"), (1, "fine"), (4, "TBD")), ["A pass", "A pass", "Not"], 6, 2),
         (sheet("modes", (2, "fine"), (3, "none")), ["A failure mode"], 5, 2),
+        (sheet("modes", (2, "slow"), (9, "Spot on")), ["A pass"], 11, 2),
+        (sheet("modes", (2, "slow"), (9, "alles paletti"), (3, "none")), ["A pass"], 14, 2),
+        (sheet("verdict,modes", (2, "fail", "slow"), (1, "pass", "nailed it")), ["A pass"], 3, 2),
+        (sheet("verdict,modes", (2, "fail", "rude"), (1, "pass", "slow")), ["A failure mode"], 3, 3),
         (sheet("label,human_label", (2, "fail", "fail"), (3, "fail", "pass")), ["It is 'human_label'"], 5, 2),
     ],
-    ids=range(10),
+    ids=range(14),
 )
 def test_a_label_sheet(intake, content, answers, read, failed):
     intake.write("modes.csv", "mode\nrude\n")

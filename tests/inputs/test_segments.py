@@ -107,3 +107,15 @@ EXPORTS = {
 def test_tracing_exports_keep_their_metadata(intake, tool, name):
     rows = intake.read(f"{name}.jsonl", jsonl(*EXPORTS[tool]), RELEASE, f'format = "{tool}"\n{DECLARED}')
     assert set(rows) == {("a", "v7")}
+
+
+def test_a_key_that_starts_late_in_a_long_file_is_found(intake):
+    records = [{"id": f"c{n}", "started_at": NOON} for n in range(21_000)]
+    rows = intake.read("conversations.jsonl", jsonl(*records, records[0] | {"release": "v2"}), RELEASE, DECLARED)
+    assert ("c0", "v2") in rows
+
+
+def test_an_unquoted_comma_cannot_move_words_into_a_segment(intake):
+    intake.configure(f"[inputs.messages]\n{DECLARED}")
+    text = f"conversation_id,sent_at,role,text,release\na,{NOON},user,hi,v1\na,{NOON},user,I am Jo,my pin is 1,\n"
+    assert "more cells than headers" in str(intake.refusal("messages.csv", text))

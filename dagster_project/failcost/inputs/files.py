@@ -72,7 +72,7 @@ def _origins(workspace: Workspace, schema: InputSchema) -> list[Source]:
         key, value = ("path", options.path) if options.path else ("name", options.name)
         section = f"# Under the [[inputs.{schema.name}.sources]] with {key} = {toml(value)}:"
         origins.append(Source(schema, "", options, section, workspace.root, entry=entry))
-    return origins
+    return [replace(origin, segments=own.segment_headers) for origin in origins]
 
 
 def sources_of(workspace: Workspace, schema: InputSchema) -> list[Source]:

@@ -118,7 +118,7 @@ def _reading(context: Context, source: Source, sheets: Sequence[_Sheet]) -> Read
             rows = f"select * replace ({linked}) from ({rows}) left join {traces} on key = lower(conversation_id)"
         found = {each.column.name: each.cell.header for each in layout.fields if each.cell}
         if schema in TRAFFIC:
-            recorded |= (own := {name: each for name, each in declared(context, source).items() if each.name in found})
+            recorded |= (own := {name: each for name, each in declared(source).items() if each.name in found})
             rows = f"select *, {packed(own)} as segments from ({rows})"
         parts.append(f"select {names} from ({rows})")
         if "user_id" in found:

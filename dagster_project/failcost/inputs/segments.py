@@ -17,18 +17,17 @@ SEGMENTS = Column("segments", "text", "The values of the declared segments.")
 LONGEST_VALUE_BYTES = 128
 
 
-def declared(context: Context, source: Source) -> dict[str, Column]:
+def declared(source: Source) -> dict[str, Column]:
     """By name. Each is read as a column with a name that is safe in SQL."""
-    names = sorted(context.settings.input(source.schema.name).segment_headers)
-    return {name: Column(f"segment_{place}", "segment", "") for place, name in enumerate(names)}
+    return {name: Column(f"segment_{place}", "segment", "") for place, name in enumerate(sorted(source.segments))}
 
 
 def segment_cells(
     context: Context, source: Source, table: TextTable, holders: Sequence[str] = ("metadata",)
 ) -> dict[str, Cell]:
     """By the name of their column, those that the table has: as a header, or as a key in one of `holders`."""
-    headers, cells = context.settings.input(source.schema.name).segment_headers, {}
-    for name, column in declared(context, source).items():
+    headers, cells = source.segments, {}
+    for name, column in declared(source).items():
         own = source.options.columns.get(name)
         places = own if own is not None else [headers[name], *(f"{holder}.{headers[name]}" for holder in holders)]
         found = [cell for place in places if (cell := table.find(place))]
@@ -43,9 +42,9 @@ def segment_cells(
     return cells
 
 
-def carried(context: Context, source: Source, cells: Mapping[str, object]) -> dict[str, tuple[str, ...]]:
+def carried(source: Source, cells: Mapping[str, object]) -> dict[str, tuple[str, ...]]:
     """The `columns` setting for a table made from another, in which each segment's header is its column's name."""
-    return {name: (each.name,) * (each.name in cells) for name, each in declared(context, source).items()}
+    return {name: (each.name,) * (each.name in cells) for name, each in declared(source).items()}
 
 
 def packed(columns: Mapping[str, Column]) -> str:

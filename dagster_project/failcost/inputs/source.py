@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from failcost.errors import InputError
@@ -44,6 +44,7 @@ class Source:
     entry: int | None = None  # its place under `sources`, unless its options are the input's own
     is_alone: bool = True  # no other file has the same options
     stored: StoredFile | None = None
+    segments: Mapping[str, str] = field(default_factory=dict)  # its input's, each name with its header
     editor_row: Callable[[int], int] = int  # see TextTable
 
     def error(self, problem: str, *, row: int | None = None, column: str | None = None) -> InputError:

@@ -70,11 +70,14 @@ def as_time(cell: str, zone: str, order: str | None) -> str:
     """An instant in UTC. A time with no offset is on the clocks of `zone`."""
     result = f"coalesce(shown.clock - shown.east, {to_utc('shown.clock', zone)})"
     iso, clock = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?", f"try_cast({cell} as timestamp)"
+    whole = f"try_cast({cell} as bigint)"
     # The first branches are the spellings of big logs, cheapest test first.
     return f"""case
         when {cell} is null then null
         when ends_with({cell}, 'Z') and starts_with({cell}, '20') and contains({cell}, '-') and contains({cell}, 'T')
             then {clock}
+        when strlen({cell}) in (10, 13) and not contains({cell}, '.') and {whole} between {10**9} and {10**13}
+            then make_timestamp({whole} * if({whole} < {10**11}, {10**6}, {10**3}))
         when {cell} like '____-__-_____:__:__' then {to_utc(clock, zone)}
         when regexp_full_match({cell}, '{iso}[+-]\\d\\d(:\\d\\d)?')
             then make_timestamp(epoch_us(try_cast({cell} as timestamptz)))

@@ -179,5 +179,5 @@ def traffic(context: Context, source: Source, table: TextTable, spans: Spans) ->
     turns = turns.without("conversation_id is null", f"with no {cells['conversation_id'].header} (see columns)")
     if is_messages:
         turns = _messages(context, _without_unfinished(turns) if options.server else turns, rows)
-    applied = with_options(source, columns=carried(context, source, cells), time_zone=options.time_zone or "UTC")
+    applied = with_options(source, columns=carried(source, cells), time_zone=options.time_zone or "UTC")
     return ExportRows(applied, turns, links, understood={name: cell.header for name, cell in cells.items()})

@@ -8,17 +8,17 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from failcost.errors import InputError
+from failcost.inputs.declaration import Column
 from failcost.inputs.formats.grid import check_width, grid_table, is_layout_row
-from failcost.inputs.formats.headers import HEADER_SEARCH_ROWS, column_named, find_header, header_rank
+from failcost.inputs.formats.headers import HEADER_SEARCH_ROWS, column_named, find_header, header_rank, segment_headers
 from failcost.inputs.formats.limits import MAX_CELL_BYTES, MB
 from failcost.inputs.formats.parquet import exact_path
-from failcost.inputs.formats.table import EMPTY, FAULT, TextTable
+from failcost.inputs.formats.table import EMPTY, FAULT, TextTable, plain
 from failcost.inputs.formats.text import HEAD_BYTES, UTF8, as_utf8, encoding_of, head
 from failcost.inputs.source import Source
 from failcost.text.sql import literal
@@ -99,15 +99,20 @@ def _refuse_open_quote(source: Source, path: Path, separator: str) -> None:
             raise source.error(_DUCKDB_FAULTS["unterminated quote"], row=rows)
 
 
+def _columns(source: Source, headers: Sequence[str]) -> list[Column | None]:
+    segments = set().union(*segment_headers(source))
+    return [Column(h, "segment", "") if plain(h) in segments else column_named(source, h) for h in headers]
+
+
 def _text_could_shift(source: Source, headers: Sequence[str]) -> bool:
     """Whether an unquoted separator could move words that are not stored into a column that is, unnoticed."""
     follows_text = False
-    for column in map(partial(column_named, source), headers):
-        if column is None or not column.landed:
+    for column in _columns(source, headers):
+        if column is None or not column.landed or column.kind == "score":
             follows_text = True
         elif column.kind == "time" and column.filled:
             follows_text = False
-        elif follows_text and column.kind in ("id", "text", "name", "names", "category"):
+        elif follows_text and column.kind in ("id", "text", "name", "names", "category", "segment"):
             return True
     return False
 
@@ -123,7 +128,7 @@ def _is_uneven(source: Source, headers: Sequence[str], names: Sequence[str]) -> 
 
 def _has_spilt(source: Source, headers: Sequence[str], names: Sequence[str]) -> str:
     """SQL. In a row that leaves out its last cell, the words after `hello,` fill that cell, space and all."""
-    columns = [column_named(source, header) for header in headers]
+    columns = _columns(source, headers)
     after_text = (
         f"starts_with({name}, ' ') and trim({name}) != ''"
         for name, before, column in zip(names[1:], columns, columns[1:], strict=False)

@@ -22,6 +22,12 @@ def column_named(source: Source, header: str) -> Column | None:
     return next((column for column in source.schema.columns if plain(header) in spellings(source, column)), None)
 
 
+def segment_headers(source: Source) -> list[set[str]]:
+    """For each declared segment, the headers under which it lies, or under which a path to it starts."""
+    places = (source.options.columns.get(name) or [header] for name, header in source.segments.items())
+    return [{plain(part) for place in each for part in (place, place.split(".")[0])} for each in places]
+
+
 def columns_named(source: Source) -> Callable[[Sequence[str]], int]:
     """Counts the input's columns that a row names. One alone counts only if it is the first."""
     each_column = [spellings(source, column) for column in source.schema.columns]

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from failcost.inputs.formats.grid import check_width, scratch_table
-from failcost.inputs.formats.headers import columns_named, spellings
+from failcost.inputs.formats.headers import columns_named, segment_headers, spellings
 from failcost.inputs.formats.limits import MAX_CELL_BYTES, MAX_DOCUMENT_BYTES, MAX_NESTING, MB
 from failcost.inputs.formats.pages import next_page, stated_rows
 from failcost.inputs.formats.parquet import exact_path
@@ -59,6 +59,9 @@ def _objects_table(connection: Connection, source: Source, objects: str, file: s
         keys = keys_of(connection, f"(from {objects} limit {_SAMPLE_ROWS})")
         if keys and connection.execute(f"select 1 from {objects} limit 1 offset {_SAMPLE_ROWS}").fetchall():
             optional = [column for column in source.schema.columns if not column.required]
+            # A segment that no row has must not pass for blanks, so one that starts late is searched for.
+            if not all(each & {*map(plain, keys)} for each in segment_headers(source)):
+                keys = keys_of(connection, objects)
             keys += [column.name for column in optional if not spellings(source, column) & set(map(plain, keys))]
     else:
         keys = keys_of(connection, objects)

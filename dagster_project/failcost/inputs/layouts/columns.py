@@ -151,7 +151,7 @@ def plain_layout(context: Context, source: Source, table: TextTable) -> Layout:
     columns = [column for column in source.schema.columns if column.name != "user_id" or context.links_users]
     fields = [find_field(context, source, table, column) for column in columns]
     cells = segment_cells(context, source, table)
-    fields += [Field(each, cells[each.name]) for each in declared(context, source).values() if each.name in cells]
+    fields += [Field(each, cells[each.name]) for each in declared(source).values() if each.name in cells]
     _refuse_misspellings(context, source, table, fields)
     needed = source.schema.needs_one_of
     if needed and not any(each.cell for each in fields if each.column.name in needed):

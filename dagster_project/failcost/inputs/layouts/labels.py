@@ -184,7 +184,7 @@ def labels_layout(context: Context, source: Source, table: TextTable) -> Layout:
     if fields[0].cell:
         _refuse_rounded_ids(context, source, table, fields[0].cell)
 
-    finish = partial(_labels, source, verdicts, lists, ticks)
+    finish = partial(_labels, context, source, verdicts, lists, ticks)
     shown = {"verdict": verdicts, "modes": [*lists, *ticks]}
     understood = {name: ", ".join(e.cell.header for e in each if e.cell) for name, each in shown.items() if each}
     # A verdict column that says "fail" could as well say "pass". A column of ticks has only blanks to say it with.
@@ -203,11 +203,13 @@ def labels_layout(context: Context, source: Source, table: TextTable) -> Layout:
     return Layout(table, fields, finish, rules, understood, review)
 
 
-def _labels(source: Source, verdicts: list[Field], lists: list[Field], ticks: dict[Field, str], rows: str) -> str:
+def _labels(
+    context: Context, source: Source, verdicts: list[Field], lists: list[Field], ticks: dict[Field, str], rows: str
+) -> str:
     """SQL with one verdict and one list of modes on each row."""
     written = f"flatten([{', '.join(['[]::varchar[]', *(each.column.name for each in lists)])}])"
     ticked = ", ".join(f"if({tick.column.name}, {as_name(literal(mode))}, null)" for tick, mode in ticks.items())
-    own = unread.own_words(source)
+    own = unread.own_words(context, source)
     passes = [*_NO_MODE, *(said for said, means in own.items() if means == "pass")]
     no_modes = [*passes, *_ONLY_FAIL, *(said for said, means in own.items() if means == "unread")]
     named = f"list_filter(written, lambda name: not {one_of('name', no_modes)})"
@@ -244,7 +246,7 @@ def _labels(source: Source, verdicts: list[Field], lists: list[Field], ticks: di
         select conversation_id, coalesce(vote, otherwise) as verdict,
             -- Modes that reviewers share belong to those who failed the conversation.
             if(vote = 'pass' and list_contains(votes, 'fail'), [], found) as modes,
-            voter as reviewer, labelled_at, source_row,
+            vote, voter as reviewer, labelled_at, source_row,
             if(present is null, part, array_to_string(written, ';')) as part
         from each_vote
         where vote is not null or (list_count(votes) = 0 and position = 1)

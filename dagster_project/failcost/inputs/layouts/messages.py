@@ -75,7 +75,7 @@ def _unpacked(context: Context, source: Source, table: TextTable, holder: Cell) 
 
     The settings may name a message's own keys, as in `messages.who`.
     """
-    schema, prefix, segments = source.schema, f"{holder.header}.", declared(context, source)
+    schema, prefix, segments = source.schema, f"{holder.header}.", declared(source)
     paths = {name: headers[0] for name, headers in source.options.columns.items() if headers}
     own = {name: path.removeprefix(prefix) for name, path in paths.items() if path.startswith(prefix)}
     source = with_options(source, columns={n: paths for n, paths in source.options.columns.items() if n not in own})
@@ -133,7 +133,7 @@ def _unpacked(context: Context, source: Source, table: TextTable, holder: Cell) 
     texts = {name: name for name in cells} | {name: f"own_{name}" for name in named}
     texts |= {"sent_at": "time", "role": "nullif(role, '')", "text": "text", _DELAY_HEADER: "delay"}
     unpacked = replace(table, relation=scratch_table(context.connection, ordered)).select(texts)
-    return with_options(source, columns=carried(context, source, texts)), unpacked, unused
+    return with_options(source, columns=carried(source, texts)), unpacked, unused
 
 
 def _with_tool_turns(context: Context, source: Source, table: TextTable) -> tuple[Source, TextTable]:
@@ -162,7 +162,7 @@ def messages_layout(context: Context, source: Source, table: TextTable) -> Layou
         case [holder]:
             source, table, unused = _unpacked(context, source, table, holder)
             understood = dict.fromkeys(("role", "text"), f"each of {holder.header}")
-            understood |= {column.name: name for name, column in declared(context, source).items()}
+            understood |= {column.name: name for name, column in declared(source).items()}
         case holders:
             if table.has_free_keys and any(" " in holder.header for holder in holders):
                 raise source.error(

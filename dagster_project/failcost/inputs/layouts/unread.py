@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from failcost.inputs.cells.verdicts import UNREAD
-from failcost.inputs.cells.words import TRUE, as_boolean
+from failcost.inputs.cells.words import FALSE, TRUE, as_boolean
 from failcost.inputs.context import Context
 from failcost.inputs.formats.table import Cell, TextTable, plain
 from failcost.inputs.layouts.values import are_ticks, filled, is_notes, rows_of, values_in
@@ -13,13 +13,14 @@ from failcost.inputs.source import Source
 from failcost.text.formatting import plural
 
 # These decide only whether to ask.
+_FEWEST_NAMED = 5
 _READ_HEADER = re.compile(
     r"(is|was|has)?(been)?(reviewed|read|done|checked|completed?|finished|labell?ed|audited|coded)"
 )
 _NOT_YET = rf"{'|'.join(filter(None, UNREAD))}|to.(do|review|read)|in.(progress|review)|backlog|unreviewed"
 _NOT_YET += r"|not.(yet.)?(started|reviewed|read|done)|needs.review"
 _NO_MODE = re.compile(
-    r"((all|looks|seems|is|it|its|was|very)_)*(good|fine|ok|okay|great|correct|perfect|clean|lgtm|alright)(_[a-z]+|_to_me)?"
+    r"((all|looks|seems|is|it|its|was|very)_)*(good|fine|ok|okay|great|correct|perfect|clean|clear|lgtm|alright)(_[a-z]+|_to_me)?"
     r"|(no|none|nothing|nil)(_(wrong|to_report|(issue|error|problem|failure|mode|concern)s?))?(_(found|seen|noted))?"
     rf"|unsure|not_sure|not_applicable|{_NOT_YET}"
 )
@@ -49,20 +50,41 @@ def ask_about_progress(
             raise ask(source, question, answers, column=header)
 
 
-def own_words(source: Source) -> Mapping[str, str]:
-    """Those of `verdicts` that also speak for a cell of modes. A mode may well be called 1, so most do not."""
+def _is_word(name: str) -> bool:
+    """A mode may well be called 1 or x, which as a verdict is a tick."""
+    return name == "no" or (len(name) > 1 and not name.isdigit() and name not in (*TRUE, *FALSE))
+
+
+def own_words(context: Context, source: Source) -> Mapping[str, str]:
+    """Those of `verdicts` that also speak for a cell of modes."""
     names = {"_".join(re.findall(r"[^\W_]+", said.lower())): means for said, means in source.options.verdicts.items()}
-    return {name: means for name, means in names.items() if _NO_MODE.fullmatch(name)}
+    return {name: means for name, means in names.items() if _is_word(name) and name not in context.known_modes}
 
 
 def ask_about_names(context: Context, source: Source, labels: str) -> None:
-    settled = set(map(plain, [*context.known_modes, *own_words(source)]))
-    each_mode = f"(select unnest(modes) as name, source_row from ({labels}))"
+    """No list has every way to say that all is fine, so a name is also doubted for how it is used.
+
+    Such a phrase never stands beside a mode or a verdict of fail. It stands beside a pass, or it is the commonest name
+    where the passes would otherwise be missing or few.
+    """
+    settled = set(map(plain, [*context.known_modes, *own_words(context, source)]))
+    # Most of a pool may well fail in one way, so there only a name that the team's list lacks is doubted.
+    needs_passes = source.schema.name == "audit" or bool(context.known_modes)
+    needs_passes &= source.schema.name == "audit" or context.settings.coding_sheet != "failures_only"
+    query = f"""
+        with labels as ({labels}),
+        sheet as (select count(*) as rows, bool_and(verdict is not distinct from 'fail') as all_fail from labels)
+        select name, min(source_row), count(*) as named,
+            bool_and(len(modes) = 1 and vote is distinct from 'fail' and part is null) and (
+                count(vote) > 0
+                or {needs_passes} and named >= {_FEWEST_NAMED} and named = max(named) over ()
+                    and (any_value(all_fail) or 2 * named > any_value(rows))
+            )
+        from (select *, unnest(modes) as name from labels), sheet group by name order by 2, 1
+    """
     ambiguities = []
-    for name, row, rows in context.rows(
-        f"select name, min(source_row), count(*) from {each_mode} group by 1 order by 2, 1"
-    ):
-        if _NO_MODE.fullmatch(name) and plain(name) not in settled:
+    for name, row, rows, is_used_as_pass in context.rows(query):
+        if ((is_used_as_pass and _is_word(name)) or _NO_MODE.fullmatch(name)) and plain(name) not in settled:
             meanings = {"pass": "A pass", "unread": "Not read", "fail": "A failure mode"}
             answers = [Answer(said, plural(rows, "row"), verdicts={name: means}) for means, said in meanings.items()]
             ambiguities.append(
