@@ -95,3 +95,25 @@ def test_a_lost_landed_file_is_landed_again_or_named(intake):
     lose_landed_files()
     with pytest.raises(FailcostError, match=r"Restore that file from a backup"):
         intake.load()
+
+
+def test_many_small_logs_are_each_read_as_if_alone(intake):
+    def log(day, time=None):
+        return f"conversation_id,started_at\nc{day},{time or f'2026-06-{day:02}'}\n"
+
+    for day in range(1, 13):
+        intake.write(f"conversations/{day:02}.csv", log(day))
+        intake.write(f"flags/judge_{'ab'[day % 2]} {day}.csv", f"conversation_id,flagged\nc{day},{day < 3}\n")
+    intake.write("conversations/empty.csv", "conversation_id,started_at\n")
+    intake.write("conversations/other.csv", "started_at;id\n13.06.2026;c13\n")
+    rows = intake.load().rows("conversations", "day(started_at), conversation_id, source_file")
+    assert rows[:12] == [(day, f"c{day}", f"inputs/conversations/{day:02}.csv") for day in range(1, 13)]
+    assert [(each.first.day, each.last.day) for each in intake.pieces("conversations")] == [
+        (n, n) for n in range(1, 14)
+    ]
+    assert intake.rows("flags", "conversation_id, surface") == [("c1", "judge_b"), ("c2", "judge_a")]
+
+    # One file's 13 June settles the order of day and month for no other.
+    for day in range(1, 13):
+        intake.write(f"conversations/{day:02}.csv", log(day, "06/06/2026" if day == 6 else "13/06/2026"))
+    assert str(intake.refusal()).startswith("inputs/conversations/06.csv, row 2, column started_at: 06/06/2026 could")

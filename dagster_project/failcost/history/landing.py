@@ -6,14 +6,15 @@ Nothing is judged here: `retention` decides what a version means for the rows in
 import hashlib
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from failcost.errors import InputError
+from failcost.history.batches import Batch, in_batches
 from failcost.history.catalog import Catalog, utc_now
 from failcost.history.details import fill_in
 from failcost.history.differences import Difference, are_equal, difference
@@ -115,9 +116,26 @@ class Landing:
         )
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
 
+    def _described(self, reading: Reading) -> dict[str, Any]:
+        skipped = {why: rows for why, query in reading.skipped if (rows := self.context.value(query))}
+        return {"columns": reading.columns, "details": reading.details, "unused": reading.unused, "skipped": skipped}
+
+    def _snapshots_together(self, sources: list[Source]) -> dict[str, Snapshot]:
+        """Of those that a batch can land. The others are then read one by one."""
+        batch, described = Batch(self.files, self.schema), {}
+
+        def add(number: int, reading: Reading) -> None:
+            described[number] = self._described(reading)
+            batch.add(number, reading)
+
+        for number, source in enumerate(sources):
+            with suppress(InputError):
+                read(self.context, source, partial(add, number))
+        return {sources[n].name: Snapshot(rows, None, False, described[n]) for n, rows in batch.write().items()}
+
     def _snapshot(self, context: Context, source: Source, ready: Path | None = None) -> Snapshot:
         """`ready` has the source's rows, if another engine wrote them."""
-        files, schema, connection = self.files, self.schema, self.files.connection
+        files, schema = self.files, self.schema
 
         def write(reading: Reading) -> Snapshot:
             refuse_unfit_start(context, source, reading)
@@ -129,17 +147,9 @@ class Landing:
                 if ready
                 else files.write(schema.name, query, time, in_order=schema.role != "log")
             )
-            skipped = {why: connection.execute(query).fetchall()[0][0] for why, query in reading.skipped}
-            parts = f"select count(part) > 0 from {files.read([landed])}"
-            described = {
-                "rows": landed.rows,
-                "linked_until": landed.last,
-                "in_parts": schema.role == "label" and connection.execute(parts).fetchall()[0][0],
-                "columns": reading.columns,
-                "details": reading.details,
-                "unused": reading.unused,
-                "skipped": {why: rows for why, rows in skipped.items() if rows},
-            }
+            described = self._described(reading)
+            if schema.role == "label":
+                described["in_parts"] = context.value(f"select count(part) > 0 from {files.read([landed])}")
             links = files.write("links", reading.links) if reading.links else None
             if links:
                 links.first = landed.first
@@ -162,7 +172,7 @@ class Landing:
         records = {record.source: record for record in self.history.present_sources}
         for name, source in sources.items() if links else ():
             described = now[name].described if name in now else dict(records.get(name, ()))
-            until = described.get("linked_until")
+            until = now[name].rows.last if name in now else described.get("linked_until")
             bearing = [each for each in links if not (until and each.first and each.first > until + timedelta(days=1))]
             if lacks_links(source, described.get("skipped")) and bearing and len(sources) > 1:
                 now[name] = self._snapshot(context, source)
@@ -242,6 +252,7 @@ class Landing:
             record.links = None
         replace_links(self.files, record, now.links, change == "reread")
         current = {"source": source.name, "is_present": True, "stat": stat, "read_with": self._read_with(source)}
+        current |= {"rows": now.rows.rows, "linked_until": now.rows.last}
         for name, value in (now.described | current).items():
             setattr(record, name, value)
         record.linked_with = links_digest(self.catalog, source, record)
@@ -297,15 +308,19 @@ class Landing:
         now: dict[str, Snapshot] = {}
 
         @contextmanager
-        def attempt() -> Iterator[None]:
+        def attempt(*, leaves_tables: bool = True) -> Iterator[None]:
             try:
                 yield
             except InputError as error:
                 on_fault(error)
             finally:
-                drop_scratch_tables(self.files.connection)
+                if leaves_tables:
+                    drop_scratch_tables(self.files.connection)
 
-        for source in changed:
+        for batch in in_batches(changed):
+            with attempt():
+                now |= self._snapshots_together(batch)
+        for source in (source for source in changed if source.name not in now):
             with attempt():
                 now[source.name] = self._snapshot(self.context, source, ready.get(source.name))
         if segments := self.context.settings.input(self.schema.name).segment_headers:
@@ -317,7 +332,7 @@ class Landing:
             with attempt():
                 self._join_conversations(self._linked_to_each_other(logs, now), logs, now)
         for source in (source for source in sources if source.name in now):
-            with attempt():
+            with attempt(leaves_tables=bool(gone or source.name in records)):
                 self._record(source, stats[source.name], now[source.name], records.get(source.name), gone)
         if now and len(now) == len(changed) and not any(each.is_increment for each in now.values()):
             with attempt():

@@ -5,6 +5,8 @@ a piece is split when only some of its rows leave. Which versions held a piece i
 which `undo` makes again.
 """
 
+from collections import defaultdict
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal
 
@@ -116,10 +118,17 @@ class InputHistory(BaseModel):
         return [piece for piece in self.pieces if piece.source_id == source_id and piece.until is None]
 
     def held_by(self, version: Version | None) -> list[Piece]:
-        if version is None:
-            return []
-        own = (piece for piece in self.pieces if piece.source_id == version.source_id)
-        return [piece for piece in own if piece.since <= version.number < (piece.until or version.number + 1)]
+        return self.held_by_each([version])[version.number] if version else []
+
+    def held_by_each(self, versions: Iterable[Version]) -> dict[int, list[Piece]]:
+        """By the version's number. A run may bring thousands, so the pieces are gone through once."""
+        by_source = defaultdict(list)
+        for piece in self.pieces:
+            by_source[piece.source_id].append(piece)
+        return {
+            each.number: [p for p in by_source[each.source_id] if p.since <= each.number < (p.until or each.number + 1)]
+            for each in versions
+        }
 
     def source_of(self, piece: Piece) -> str:
         return self.sources[piece.source_id].source

@@ -111,14 +111,15 @@ class Retention:
         by_source = defaultdict(list)
         for piece in self.history.in_state("present"):
             by_source[piece.source_id].append(piece)
-        held = {piece.file for version in versions for piece in self.history.held_by(version)}
+        held = {piece.file for pieces in self.history.held_by_each(versions).values() for piece in pieces}
         return {each.number: [p for p in by_source[each.source_id] if p.file not in held] for each in versions}
 
     def _apply_run(self, run: int, versions: Sequence[Version]) -> None:
         """Versions that arrived together are applied together: rows may have moved from one file to another."""
         came: list[Piece] = []
+        held = self.history.held_by_each(versions)
         for version in versions:
-            new = [piece for piece in self.history.held_by(version) if piece.state != "present"]
+            new = [piece for piece in held[version.number] if piece.state != "present"]
             self._judge(new, run, "present", version)
             came += new
         gone = self._gone(versions)

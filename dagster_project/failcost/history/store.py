@@ -1,5 +1,7 @@
 """The landed Parquet files: writing them, reading them in SQL, and splitting them. A file never changes."""
 
+import shutil
+import tempfile
 import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -13,7 +15,7 @@ from failcost.workspace.folder import Workspace, commit_file
 from failcost.workspace.warehouse import Connection
 
 # Ids are most of a file and hardly compress, so compressing would double the writing time for little.
-_PARQUET = "format parquet, compression uncompressed, write_bloom_filter false, use_tmp_file false"
+_PARQUET = "format parquet, compression uncompressed, write_bloom_filter false"
 
 
 @dataclass(frozen=True)
@@ -56,12 +58,26 @@ class LandedFiles:
         path = self._new_path(group)
         staged = path.with_suffix(".partial")
         try:
-            options = f"{_PARQUET}, preserve_order {in_order}"
+            options = f"{_PARQUET}, use_tmp_file false, preserve_order {in_order}"
             rows = self.connection.execute(f"copy ({query}) to {literal(staged)} ({options})").fetchall()[0][0]
             commit_file(staged, path)
         finally:
             staged.unlink(missing_ok=True)
         return self._describe(path, rows, time)
+
+    def write_parts(self, group: str, table: str, time: str | None) -> dict[int, LandedFile]:
+        """Like `write`, with a file for each value of the table's column `part`."""
+        time, landed = time or "null", {}
+        spans = f"select part, count(*), if(count({time}) = count(*), min({time}), null), max({time}) from {table}"
+        with tempfile.TemporaryDirectory() as folder:
+            self.connection.execute(f"copy {table} to {literal(folder)} ({_PARQUET}, partition_by part)")
+            for part, rows, first, last in self.connection.execute(f"{spans} group by part").fetchall():
+                path, written = self._new_path(group), list(Path(folder, f"part={part}").iterdir())
+                if len(written) == 1:  # DuckDB may start a second file, when it has many open
+                    commit_file(Path(shutil.move(written[0], path.with_suffix(".partial"))), path)
+                    landed[part] = self._describe(path, rows, None)
+                    landed[part].first, landed[part].last = first, first and last
+        return landed
 
     def adopt(self, group: str, written: Path, time: str | None = None) -> LandedFile:
         """Like `write`, for a file that another engine has written."""

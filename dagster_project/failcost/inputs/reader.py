@@ -32,7 +32,7 @@ from failcost.inputs.layouts.labels import PART
 from failcost.inputs.layouts.tickets import user_key
 from failcost.inputs.questions import AmbiguousInputError
 from failcost.inputs.remote.periods import new_from
-from failcost.inputs.schemas import FLAGS, MESSAGES, TRAFFIC
+from failcost.inputs.schemas import CONVERSATIONS, FLAGS, MESSAGES, TRAFFIC
 from failcost.inputs.segments import SEGMENTS, declared, packed
 from failcost.inputs.shortcuts import with_common_names
 from failcost.inputs.source import Source, with_options
@@ -56,6 +56,7 @@ class Reading:
     details: list[str]  # the score or the segments that its rows record
     is_increment: bool = False  # it holds only what is new, so a row that it lacks has not been deleted
     earlier_messages: str | None = None  # SQL for those that were pulled only to be compared with
+    scan: str | None = None  # see TextTable
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,7 @@ def _unused(source: Source, layout: Layout) -> list[str]:
 def _reading(context: Context, source: Source, sheets: Sequence[_Sheet]) -> Reading:
     schema = source.schema
     columns = read_columns(schema)
-    numbered = schema.role != "log"
+    numbered = schema.role != "log" or schema in (CONVERSATIONS, FLAGS)  # a batch tells its files apart by the number
     names = ", ".join([*(column.name for column in columns), *["source_row"] * numbered])
     nothing = [f"null::{KINDS[c.kind].sql_type} as {c.name}" for c in columns] + ["0::bigint as source_row"] * numbered
     parts, links, unused = [], [], []
@@ -144,6 +145,7 @@ def _reading(context: Context, source: Source, sheets: Sequence[_Sheet]) -> Read
         ["score"] if schema is FLAGS else sorted(recorded),
         is_increment=bool(source.options.server) and source.name in context.landed_until,
         earlier_messages=earlier,
+        scan=sheets[0].layout.table.scan if len(sheets) == 1 else None,
     )
 
 

@@ -218,6 +218,7 @@ def open_delimited(connection: Connection, source: Source, path: Path, folder: P
     return replace(
         grid_table(f"(from {numbered} where {is_read})", headers),
         header_row=index + 1,
+        scan=numbered,
         editor_row=editor_row if is_log else int,
         uneven_row=lambda located: _uneven_row(connection, located, headers, uneven),
     )

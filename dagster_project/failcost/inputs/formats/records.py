@@ -78,17 +78,18 @@ def _objects_table(connection: Connection, source: Source, objects: str, file: s
 
     if not keys and (error := stray_row(source)):
         raise error
+    scan = None
     if file and is_plain_traffic and "" not in alike and 0 < len(alike) == len(keys):
         # DuckDB takes out the members as it parses, which spares a big log a second parse. It cannot where keys clash.
         columns, names = ", ".join(f"{literal(key)}: 'varchar'" for key in keys), [f"c{i}" for i in range(len(keys))]
         rows = f"read_json({file}, records = true, columns = {{{columns}}}) as records({', '.join(names)})"
-        relation = f"(select *, row_number() over () as source_row from {rows})"
+        relation = scan = f"(select *, row_number() over () as source_row from {rows})"
     else:
         members = f"json_extract_string(json, [{', '.join(pointer([key]) for key in keys or [''])}]) as members"
         relation = f"(select source_row, json, {members} from {numbered} where if({is_stray}, error('{FAULT}'), true))"
         names = [f"members[{i + 1}]" for i in range(len(keys))]
     cells = tuple(Cell(keys[own[0]], f"coalesce({', '.join(names[i] for i in own)})") for own in alike.values())
-    return TextTable(relation, cells, decimal=".", uneven_row=stray_row, has_free_keys=True)
+    return TextTable(relation, cells, decimal=".", uneven_row=stray_row, has_free_keys=True, scan=scan)
 
 
 def _lists(structure: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, list[str]]]:

@@ -57,6 +57,7 @@ class TextTable:
     decimal: str | None = None  # where the format settles it
     skipped: Mapping[str, str] = field(default_factory=dict)  # why -> SQL that counts those rows
     has_free_keys: bool = False  # its headers are the keys of objects, which may be anything
+    scan: str | None = None  # the part of `relation` that reads the file, where that gives only text and source_row
     is_reply: bool = False  # from an API, and known to be its last page
     editor_row: Callable[[int], int] = int  # from source_row to the number that an editor shows
     uneven_row: Callable[[Source], InputError | None] = lambda _: None  # finds the row at which `relation` raises

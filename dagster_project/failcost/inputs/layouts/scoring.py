@@ -172,13 +172,12 @@ def wide_layout(
     kept = ["true" if each.keeps_blanks else f"not {score.is_blank}" for each, score in zip(columns, own, strict=True)]
     lists = {"flagged": verdicts, "score": [score.stored for score in own], "is_kept": kept}
     unnested = ", ".join(f"unnest([{', '.join(each)}]) as {name}" for name, each in lists.items())
+    long_rows = f"select source_row, conversation_id, flagged_at, {surfaces} as surface, {unnested}"
     shared = [fields["conversation_id"], fields["flagged_at"]]
     return Layout(
         table,
         [*shared, *(Field(replace(fields["score"].column, name=s.number), c) for s, c in zip(own, cells, strict=True))],
-        lambda rows: (
-            f"from (select conversation_id, flagged_at, {surfaces} as surface, {unnested} from ({rows})) where is_kept"
-        ),
+        lambda rows: f"from ({long_rows} from ({rows})) where is_kept",
         [RowRule(is_open, own[i].text, partial(error, i)) for i, is_open in enumerate(are_open)],
         {"surface": "one for each of " + ", ".join(cell.header for cell in cells)},
     )
