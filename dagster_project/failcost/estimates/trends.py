@@ -122,15 +122,32 @@ class Fixes:
         after = self._sides[1]
         return np.asarray(np.where(after, np.arange(len(after))[:, None], -1).max(axis=0, initial=-1))
 
+    def _months(self, tally: Tally, side: Bools) -> list[Tally]:
+        """Each month's part of the side's rate, latest first."""
+        fix, scale = np.arange(len(self.modes)), ratio(side, self.counts.design.covered @ side, 0.0)
+        latest_first = np.argsort(-(side * np.arange(1, len(side) + 1)[:, None]), axis=0)[:RUN_RATE_MONTHS]
+        return [tally[month, self.modes].times(scale[month, fix]) for month in latest_first]
+
+    def _sum(self, tally: Tally, parts: list[Tally]) -> Tally:
+        return Tally.sum(parts or [tally[np.arange(len(self.modes)), self.modes]])
+
     def _change(self, tally: Tally) -> Tally:
         """The rate after less the rate before. The strata of the latest month come first."""
-        parts, fix = [], np.arange(len(self.modes))
-        for sign, side in ((1, self._sides[1]), (-1, self._sides[0])):
-            scale = ratio(side, self.counts.design.covered @ side, 0.0)
-            latest_first = np.argsort(-(side * np.arange(1, len(side) + 1)[:, None]), axis=0)[:RUN_RATE_MONTHS]
-            months = (tally[month, self.modes].times(scale[month, fix]) for month in latest_first)
-            parts += [part if sign > 0 else -part for part in months]
-        return Tally.sum(parts or [tally[fix, self.modes]])
+        before, after = (self._months(tally, side) for side in self._sides)
+        return self._sum(tally, [*after, *(-part for part in before)])
+
+    def sides(self) -> dict[str, Band | np.ndarray]:
+        """The two rates whose difference is the change, and the months of each."""
+        found: dict[str, Band | np.ndarray] = {}
+        tally, never = _with_splits(self.counts), np.datetime64("NaT", "us")
+        months = np.append(self.counts.study.months.to_numpy("datetime64[us]"), never)
+        for name, side in zip(("before", "after"), self._sides, strict=True):
+            band = self._sum(tally, self._months(tally, side)).count_band(self.counts.confidence)
+            found[f"rate_{name}"] = band.within(0, 1).where(side.any(axis=0))
+            place = np.arange(len(side))[:, None]
+            found[f"{name}_from"] = months[np.where(side, place, len(side)).min(axis=0, initial=len(side))]
+            found[f"{name}_to"] = months[np.where(side, place, -1).max(axis=0, initial=-1)]
+        return found
 
     @cached_property
     def change(self) -> Tally:
@@ -163,6 +180,7 @@ def fix_checks(counts: Counts) -> pd.DataFrame:
     values: dict[str, Band | np.ndarray] = {
         "months_before": fixes.months_before,
         "months_after": fixes.months_after,
+        **fixes.sides(),
         "rate_change": fixes.change.band(counts.confidence).where(fixes.can_compare),
         "caught_rate_change": fixes.caught_change,
         "direction": np.select(

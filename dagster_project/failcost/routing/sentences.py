@@ -66,12 +66,16 @@ def _saving(row: Any, at: str) -> str:
     point, low, high = (getattr(row, column + end) for end in ("", "_low", "_high"))
     if low == high == 0:
         return "costs the same"
-    verb, unclear = "saves", ", so the two cannot be told apart" if low <= 0 <= high else ""
-    if point < 0:
-        verb, point, low, high = "loses", -point, -high, -low
-    amounts = [money(x + 0.0, row.currency) if in_money else f"{x + 0.0:,.1f}" for x in (point, low, high)]
+
+    def amount(saving: float) -> str:
+        return money(abs(saving), row.currency) if in_money else f"{abs(saving):,.1f}"
+
+    if low <= 0 <= high:
+        band = f"anywhere from losing {amount(low)} to saving {amount(high)}, so the two cannot be told apart"
+    else:
+        band = " to ".join(map(amount, sorted((low, high), key=abs)))
     unit = "a month" if in_money else "hand-offs per 1,000 messages"
-    return f"{verb} {amounts[0]} {unit} ({amounts[1]} to {amounts[2]}{unclear})"
+    return f"{'loses' if point < 0 else 'saves'} {amount(point)} {unit} ({band})"
 
 
 def _flip(row: Any, target: str) -> str:
