@@ -48,7 +48,8 @@ class Batch:
 
     def write(self) -> dict[int, LandedFile]:
         """By number. A fault leaves out all the files that are alike: only a file's own reading names the row."""
-        landed, columns = {}, ", ".join(name for name, _ in landed_columns(self.schema))
+        landed: dict[int, LandedFile] = {}
+        columns = ", ".join(name for name, _ in landed_columns(self.schema))
         for query, cells in self._cells.items():
             rows = f"with {_CELLS} as (from {cells}) select source_row as part, {columns} from ({query})"
             with suppress(duckdb.InvalidInputException, duckdb.CatalogException):
