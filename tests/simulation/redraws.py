@@ -134,12 +134,13 @@ def marts(
         }
     )
     read, mode = np.nonzero(shares * (on["coding"] | (on["audit"] & measured))[:, None])
+    handoff_shares = population.handoff_share[row] if votes is None else shares * population.handed_off[row, None]
     read_modes = pd.DataFrame(
         {
             "conversation_id": ids[read],
             "mode": np.array(population.modes)[mode],
             "share_of_votes": shares[read, mode],
-            "share_of_handoff": population.handoff_share[row[read], mode],
+            "share_of_handoff": handoff_shares[read, mode],
         }
     )
     rows = pd.concat(_draw_rows([getattr(c, a) for c in chosen], a, frames[a], months) for a in ARMS)

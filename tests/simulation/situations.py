@@ -51,7 +51,7 @@ def hand_picked_failures_lie_beside_a_drawn_coding_sheet(count):
 
 
 def two_reviewers_make_mistakes(count):
-    """Against what one such reviewer would find in all the traffic. `truth` is against the real cases."""
+    """Each fails 2% of passes, misses 15% of failures and misnames 20%. The bands are held to the real cases."""
     random, modes = np.random.default_rng(5), len(STEADY.modes)
 
     def vote(rows):
@@ -60,10 +60,7 @@ def two_reviewers_make_mistakes(count):
         mode = np.where(strays, random.integers(modes, size=len(rows)), STEADY.has_mode[rows].argmax(axis=1))
         return np.eye(modes)[mode] * fails[:, None]
 
-    estimates = estimates_of(marts(STEADY, draws(STEADY, count), votes=lambda rows: (vote(rows) + vote(rows)) / 2))
-    band, real = scores.of_modes(estimates, estimates.occurrences, STEADY.modes), STEADY.has_mode.sum(axis=0)
-    one_reviewer = 0.85 * (0.8 * real + 0.2 * real.sum() / modes) + 0.02 * (SIZE - real.sum()) / modes
-    return {"held": scores.held(band, one_reviewer).min(), "truth": scores.held(band, real).min()}
+    return _held(estimates_of(marts(STEADY, draws(STEADY, count), votes=lambda rows: (vote(rows) + vote(rows)) / 2)))
 
 
 def five_of_a_list_of_failures_are_overturned(count):

@@ -16,8 +16,7 @@ from failcost.stats.score import Tally
 from failcost.stats.strata import Matrix, ReadValues, column
 
 
-def _by_read(values: Matrix, factor: Floats | Bools) -> Matrix:
-    return Matrix(values.multiply(np.asarray(factor, float)[:, None]))
+UNANIMOUS = 1 - 1e-9
 
 
 @dataclass(frozen=True)
@@ -74,14 +73,21 @@ class Counts:
         return figure.times(ratio(1, self.share_of_month)[:, None])
 
     def values(self, shares: Matrix, unsure: Floats, most: Floats | float = 1.0) -> ReadValues:
-        """`unsure` is what each read could add to any named mode. It counts towards high ends alone."""
-        high = Matrix(shares + column(unsure) @ Matrix(self.named[None] * 1.0)) if unsure.any() else shares
-        return ReadValues(shares, shares, high, np.asarray(most))
+        """`unsure` is what each read could add to any named mode. It counts towards high ends alone.
+
+        Where reviewers disagree, either may be right: the low end has no such case, and the high end has it whole.
+        """
+        low = high = shares
+        if (votes := self.study.occurring).data.min(initial=1) < UNANIMOUS:
+            low, high = Matrix(shares.multiply(votes >= UNANIMOUS)), Matrix(shares.multiply(votes.power(-1)))
+        if unsure.any():
+            high = Matrix(high + column(unsure) @ Matrix(self.named[None] * 1.0))
+        return ReadValues(shares, low, high, np.asarray(most))
 
     @cached_property
     def unsure(self) -> Floats:
         """By read: a failure with no mode, or a row that was skipped."""
-        return (self.study.uncoded + self.design.skipped) * (self.design.strata.stratum >= 0)
+        return (np.ceil(self.study.uncoded) + self.design.skipped) * (self.design.strata.stratum >= 0)
 
     @cached_property
     def occurring(self) -> ReadValues:
@@ -159,9 +165,7 @@ class Counts:
 
     def _caught(self, values: ReadValues, by_cell: Floats) -> tuple[ReadValues, Floats]:
         flagged, held = self.study.flagged, self.design.in_strata(by_cell * self.study.cell_flagged)
-        low = _by_read(values.low, flagged)
-        high = low if values.high is values.low else _by_read(values.high, flagged)
-        return ReadValues(low, low, high, self._where_any(held)), self.design.strata.by_month(held)[:, None]
+        return values.among(flagged, self._where_any(held)), self.design.strata.by_month(held)[:, None]
 
     @cached_property
     def has_floor(self) -> Bools:
@@ -177,8 +181,9 @@ class Counts:
         values, pool = self._caught(self.occurring, self.study.cell_size)
         return self._band(values, self.floor_tally, self.confidence, pool).where(self.has_floor)
 
-    def _failing(self, failed: Floats) -> ReadValues:
-        return ReadValues(column(failed), column(failed), column(failed + self.design.skipped), np.ones(1))
+    def failing(self, failed: Floats) -> ReadValues:
+        high = (failed > 0) | self.design.skipped
+        return ReadValues(column(failed), column(failed >= UNANIMOUS), column(high), np.ones(1))
 
     @cached_property
     def failure_rate(self) -> Band:
@@ -186,7 +191,7 @@ class Counts:
         design = self.design
 
         def rate(reads: Bools) -> Band:
-            tally = design.audit_strata(reads).tally(self._failing(self.study.audit_failed))
+            tally = design.audit_strata(reads).tally(self.failing(self.study.audit_failed))
             plain = replace(tally, unread=(tally.unread > 0).astype(float))
             return plain.band(self.confidence).times(self.per_conversation).within(0, 1)[:, 0]
 
@@ -198,7 +203,7 @@ class Counts:
 
     @cached_property
     def combined_failure_rate(self) -> Band:
-        values = self._failing(self.study.failed)
+        values = self.failing(self.study.failed)
         failing = self._band(values, self.design.strata.tally(values), self.confidence)
         return failing.times(self.per_conversation)[:, 0].where(self.has_rates)
 

@@ -24,9 +24,11 @@ def _with_splits(counts: Counts) -> Tally:
     family = counts.tracking.family
     if family.sum() == len(family):
         return counts.tally
-    shares = Matrix(counts.study.occurring @ Matrix(family * 1.0))
-    shares.data = np.minimum(shares.data, 1)
-    return counts.design.strata.tally(counts.values(shares, counts.unsure))
+
+    def together(shares: Matrix) -> Matrix:
+        return Matrix(Matrix(shares @ Matrix(family * 1.0)).minimum(1))
+
+    return counts.design.strata.tally(counts.occurring.changed(together, counts.occurring.most))
 
 
 def _shapley(before: list[Floats], after: list[Floats]) -> list[Floats]:

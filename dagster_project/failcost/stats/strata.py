@@ -1,5 +1,6 @@
 """Months of reads, each standing for the conversations of its stratum."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -27,6 +28,15 @@ class ReadValues:
     low: Matrix
     high: Matrix
     most: Floats  # what any conversation could have. It broadcasts to groups x months x outcomes
+
+    def changed(self, change: Callable[[Matrix], Matrix], most: Floats) -> "ReadValues":
+        """Ends that are one matrix stay one, which saves work."""
+        low = change(self.low)
+        point, high = (low if each is self.low else change(each) for each in (self.point, self.high))
+        return ReadValues(point, low, high, most)
+
+    def among(self, reads: Bools, most: Floats) -> "ReadValues":
+        return self.changed(lambda values: Matrix(values.multiply(reads[:, None] * 1.0)), most)
 
 
 class _Sums(NamedTuple):
