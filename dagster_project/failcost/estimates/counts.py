@@ -15,7 +15,6 @@ from failcost.stats.projection import Projection, weighted_share
 from failcost.stats.score import Tally
 from failcost.stats.strata import Matrix, ReadValues, column
 
-
 UNANIMOUS = 1 - 1e-9
 
 
