@@ -53,8 +53,9 @@ bench: .venv-spark/.installed
 # glide-py needs Python 3.12 or later: make bench-rivals PYTHON=python3.12
 bench-rivals: install
 	$(BIN)/uv venv --quiet --clear --python $(PYTHON) .venv-rivals
-	$(BIN)/uv pip install --quiet --python .venv-rivals/bin/python --editable . pytest ppi-python glide-py
+	$(BIN)/uv pip install --quiet --python .venv-rivals/bin/python --editable . pytest ppi-python glide-py judgy
 	.venv-rivals/bin/python -m tests.benchmarks.rivals
+	.venv-rivals/bin/python -m tests.benchmarks.rival_draws
 
 docs: install
 	$(BIN)/python -m tests.reference_pages

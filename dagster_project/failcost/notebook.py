@@ -1,13 +1,19 @@
-"""The pipeline's estimators on your own data frames, with no workspace."""
+"""The pipeline's estimators on your own data frames, and a workspace's tables as data frames."""
 
+from pathlib import Path
 from typing import Literal
 
 import pandas as pd
 
 from failcost.estimates import rates
 from failcost.estimates.counts import Counts
-from failcost.estimates.plain import study_of
+from failcost.estimates.judges import judge_quality
+from failcost.estimates.plain import study_of, with_judges, with_segment
+from failcost.estimates.segments import segments_of
+from failcost.estimates.study import Study
 from failcost.settings import Settings
+
+CodingSheet = Literal["all_reads", "failures_only"] | None
 
 
 def _require(holds: object, problem: str) -> None:
@@ -34,11 +40,34 @@ def _check(reads: pd.DataFrame, traffic: pd.DataFrame) -> None:
     _require(not over.any(), f"more was read than traffic holds, for month and intent {over.index[over].tolist()[:1]}")
 
 
+def _study(
+    reads: pd.DataFrame, traffic: pd.DataFrame, coding_sheet: CodingSheet, confidence: float
+) -> tuple[Study, pd.DataFrame]:
+    """Also gives the traffic with a month and an intent."""
+    for name in ("month", "intent"):
+        _require((name in reads) == (name in traffic), f"give {name} in both reads and traffic, or in neither")
+    defaults: dict[str, int | str] = {"month": 0, "intent": "(none)"}
+    reads, traffic = (
+        frame.assign(**{name: value for name, value in defaults.items() if name not in frame}).fillna(
+            {"intent": "(none)"}
+        )
+        for frame in (reads.reset_index(drop=True), traffic)
+    )
+    if "conversation_id" not in reads:
+        reads["conversation_id"] = reads.index
+    _check(reads, traffic)
+    return study_of(reads, traffic, Settings(coding_sheet=coding_sheet, confidence=confidence)), traffic
+
+
+def _as_given(table: pd.DataFrame, traffic: pd.DataFrame) -> pd.DataFrame:
+    return table if "month" in traffic else table.drop(columns="month")
+
+
 def estimate_modes(
     reads: pd.DataFrame,
     traffic: pd.DataFrame,
     *,
-    coding_sheet: Literal["all_reads", "failures_only"] | None = None,
+    coding_sheet: CodingSheet = None,
     confidence: float = 0.95,
 ) -> pd.DataFrame:
     """The `mode_rates` table: each mode's occurrences, rate, band and basis in each month.
@@ -58,20 +87,51 @@ def estimate_modes(
              mode  occurrences  occurrences_low  occurrences_high        basis
     0  wrong_size       1170.0            455.0            2725.0  provisional
     """
-    for name in ("month", "intent"):
-        _require((name in reads) == (name in traffic), f"give {name} in both reads and traffic, or in neither")
-    keep_month = "month" in traffic
-    defaults: dict[str, int | str] = {"month": 0, "intent": "(none)"}
-    reads, traffic = (
-        frame.assign(**{name: value for name, value in defaults.items() if name not in frame}).fillna(
-            {"intent": "(none)"}
-        )
-        for frame in (reads.reset_index(drop=True), traffic)
-    )
-    if "conversation_id" not in reads:
-        reads["conversation_id"] = reads.index
-    _check(reads, traffic)
+    table = rates.mode_rates(Counts(_study(reads, traffic, coding_sheet, confidence)[0]))
+    return _as_given(table, traffic)
 
-    settings = Settings(coding_sheet=coding_sheet, confidence=confidence)
-    table = rates.mode_rates(Counts(study_of(reads, traffic, settings)))
-    return table if keep_month else table.drop(columns="month")
+
+def estimate_segments(
+    reads: pd.DataFrame,
+    traffic: pd.DataFrame,
+    segment: str,
+    *,
+    coding_sheet: CodingSheet = None,
+    confidence: float = 0.95,
+) -> pd.DataFrame:
+    """The `segment_rates` table for one segment, without costs. Both frames need a column of that name."""
+    _require(segment in reads and segment in traffic, f"give {segment} in both reads and traffic")
+    unknown = reads.loc[~reads[segment].isin(traffic[segment]), segment]
+    _require(unknown.empty, f"reads has the {segment} {unknown.tolist()[:1]}, and traffic does not")
+    study, filled = _study(reads, traffic, coding_sheet, confidence)
+    found = segments_of(Counts(study), with_segment(study, filled, segment))
+    return _as_given(found[segment].table(), traffic) if found else pd.DataFrame()
+
+
+def estimate_judges(
+    reads: pd.DataFrame,
+    traffic: pd.DataFrame,
+    judges: dict[str, str],
+    *,
+    coding_sheet: CodingSheet = None,
+    confidence: float = 0.95,
+) -> pd.DataFrame:
+    """The `judge_quality` table. `judges` gives each mode a column of `reads`: True, False, or None if not judged."""
+    _require(judges and set(judges.values()) <= set(reads.columns), "judges must name columns of reads")
+    for name in judges.values():
+        _require(reads[name].dropna().isin([True, False]).all(), f"reads.{name} must be True, False or None")
+        _require(reads.loc[reads[name].isin([True]), "flagged"].all(), f"a read that {name} flagged must be flagged")
+    study, slices = with_judges(_study(reads, traffic, coding_sheet, confidence)[0], judges)
+    table = judge_quality(Counts(study), slices).drop(columns=["flagged", "judged_share"])
+    return _as_given(table.assign(judge=table["mode"].map(judges)), traffic)
+
+
+def read_table(folder: str | Path, name: str) -> pd.DataFrame:
+    """A table that the workspace has published, such as `leads`."""
+    from failcost.publish.tables import TABLES
+    from failcost.workspace.folder import Workspace
+    from failcost.workspace.published import open_publication
+
+    _require(name in TABLES, f"there is no table {name!r}. The tables are: {', '.join(TABLES)}")
+    with open_publication(Workspace.open(folder)) as connection:
+        return connection.execute(f"from {name}").df()

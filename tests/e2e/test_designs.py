@@ -40,7 +40,8 @@ ROWS = traffic()
 
 
 def draw(space, arm, month, size=None):
-    return draw_sample(Workspace.open(space.root), Request(arm, pd.Timestamp(month).date(), size), "csv").worksheet
+    (drawn,) = draw_sample(Workspace.open(space.root), Request(arm, pd.Timestamp(month).date(), size), "csv")
+    return drawn.worksheet
 
 
 def read(sheet, blank=()):
@@ -242,4 +243,15 @@ def test_reviewers_count_by_their_share_until_a_ruling(space):
     rates = space.run().query("from mode_rates").set_index("mode")
     assert rates.occurrences.to_dict() == approx({"x": 1 / 2 + 1 / 3, "y": 1 / 3 + 1})
     summary = space.row("monthly_summary")
-    assert summary.failure_rate_low == summary.failure_rate == summary.failure_rate_high
+    assert (summary.failure_rate_low, summary.failure_rate_high) == approx((1 / 50, 4 / 50))
+
+
+def test_an_extended_coding_draw_keeps_each_intent_its_own_stratum(space):
+    month, rows = MONTHS[0], ROWS[ROWS.month == MONTHS[0]]
+    space.write("conversations.csv", rows[["conversation_id", "started_at", "intent"]])
+    space.write("flags/judge.csv", rows.loc[rows.flagged, ["conversation_id"]].assign(surface="judge"))
+    space.run()
+    ids = [read(draw(space, *each)) for each in (("audit", month), ("coding", month, 30))]
+    ids.append(read(draw(space.run(), "coding", month, 60)))
+    assert space.run().row("mode_rates", mode="x").occurrences == approx(by_hand(month, ids, "x"))
+    assert len(space.query("from strata")) == 3

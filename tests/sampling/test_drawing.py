@@ -6,7 +6,7 @@ from scipy import stats
 
 from failcost.errors import FailcostError
 from failcost.sampling.records import Draw, recorded_draws
-from failcost.sampling.selection import Request, choose
+from failcost.sampling.selection import SMALL_INTENTS, Request, choose
 from failcost.workspace.folder import Workspace
 from failcost.workspace.warehouse import connect
 from tests.support import cli
@@ -29,29 +29,47 @@ def facts(conversations):
 
 
 def drawn(space, conversations, arm="audit", **request):
-    return choose(facts(conversations), Workspace.open(space.root), Request(arm, JUNE, **request))
+    return choose(
+        facts(conversations), Workspace.open(space.root), Request(arm, JUNE, **request), "int_conversation_facts"
+    )
 
 
 def test_every_conversation_has_the_same_chance_of_the_audit(space):
-    chosen = [int(each[1:]) for seed in range(60) for each in drawn(space, 50, size=10, seed=seed)[1]]
+    chosen = [int(each[1:]) for seed in range(60) for each in drawn(space, 50, size=10, seed=seed).conversation_ids]
     assert stats.chisquare(np.bincount(chosen, minlength=50)).pvalue > 0.01
 
 
 def test_the_default_audit_aims_at_enough_failures_at_the_last_rate(space):
-    assert len(drawn(space, 5000)[0].conversation_ids) == 720
+    assert len(drawn(space, 5000).conversation_ids) == 720
 
 
 def test_the_coding_draw_is_flagged_and_gives_a_small_intent_its_floor(space):
-    draw, intents = drawn(space, 5000, "coding", min_per_intent=8)
-    assert (len(intents), list(intents.values()).count("rare"), draw.population) == (50, 8, 2500)
-    assert all(int(each[1:]) % 2 == 0 for each in intents)
+    draw = drawn(space, 5000, "coding", min_per_intent=8)
+    numbers = np.array([int(each[1:]) for each in draw.conversation_ids])
+    assert (len(numbers), (numbers % 50 == 0).sum(), draw.population) == (50, 8, 2500)
+    assert (numbers % 2 == 0).all()
+
+
+def test_with_many_intents_their_floors_do_not_take_over_the_draw(space):
+    intent = "if(hash(conversation_id) % 2 = 0, 'big', conversation_id[-3:])"
+    traffic = f"(select * replace ({intent} as intent) from int_conversation_facts)"
+    connection, workspace = facts(20_000), Workspace.open(space.root)
+    draw = choose(connection, workspace, Request("coding", JUNE), traffic)
+    intents = dict(connection.execute(f"select conversation_id, intent from {traffic}").fetchall())
+    assert len(set(intents.values())) > 100
+    assert 14 <= [intents[each] for each in draw.conversation_ids].count("big") <= 25
+    assert SMALL_INTENTS in draw.steps[0].cutoffs
+    draw.save(workspace)
+    assert choose(connection, workspace, Request("coding", JUNE), traffic) == draw
+    longer = choose(connection, workspace, Request("coding", JUNE, 120), traffic).conversation_ids
+    assert (longer[:50], len(longer)) == (draw.conversation_ids, 120)
 
 
 def test_an_extended_draw_is_the_draw_of_that_size(space):
-    whole = drawn(space, 5000, size=300)[0]
-    first = drawn(space, 5000, size=100)[0]
+    whole = drawn(space, 5000, size=300)
+    first = drawn(space, 5000, size=100)
     first.save(Workspace.open(space.root))
-    assert drawn(space, 5000, size=300)[0].conversation_ids == whole.conversation_ids
+    assert drawn(space, 5000, size=300).conversation_ids == whole.conversation_ids
     with pytest.raises(FailcostError, match="--size 100 or more"):
         drawn(space, 5000, size=50)
     with pytest.raises(FailcostError, match="drawn with seed 1"):
@@ -59,14 +77,14 @@ def test_an_extended_draw_is_the_draw_of_that_size(space):
 
 
 def test_late_traffic_gets_its_share(space):
-    drawn(space, 2000, size=100)[0].save(Workspace.open(space.root))
-    late = [int(each[1:]) >= 2000 for each in drawn(space, 6000)[0].conversation_ids]
+    drawn(space, 2000, size=100).save(Workspace.open(space.root))
+    late = [int(each[1:]) >= 2000 for each in drawn(space, 6000).conversation_ids]
     assert late.count(False) == 100
     assert 160 < sum(late) < 240
 
 
 def test_a_size_past_the_traffic_is_a_census(space):
-    assert len(drawn(space, 30, size=200)[1]) == 30
+    assert len(drawn(space, 30, size=200).conversation_ids) == 30
 
 
 def test_an_overlap_is_its_share_spread_over_the_order_and_a_larger_one_keeps_it():

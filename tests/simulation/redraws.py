@@ -97,6 +97,7 @@ def marts(
     intent=None,
     reached=None,
     votes=None,
+    kind="",
 ):
     """`drawn` names the arms that failcost drew. `votes` gives rows x modes shares in place of the truth.
 
@@ -173,7 +174,9 @@ def marts(
         "frame_cells": cells,
         "frame_strata": strata.merge(cutoffs, how="left", on=["number", "arm", "code"]),
         "read_cells": reads,
-        "draw_steps": looks.assign(arm="audit", step=1, population=size, after_reads=looks.groupby("month").cumcount()),
+        "draw_steps": looks.assign(after_reads=looks.groupby("month").cumcount())
+        .merge(pd.DataFrame({"arm": ARMS, "kind": ["", kind]}), how="cross")
+        .assign(step=1, population=size, segment="", value=""),
         "draw_rows": rows,
     }
 

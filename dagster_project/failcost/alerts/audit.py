@@ -22,7 +22,7 @@ def audit_missing(facts: Facts) -> Expectations:
         remedy = (
             f"Read the {plural(drawn, 'conversation')} drawn into inputs/audit/."
             if drawn
-            else f"Draw one with `failcost draw audit --month {row.month:%Y-%m}` and read it."
+            else f"Draw one with `failcost draw all --month {row.month:%Y-%m}` and read it."
         )
         return Alert(row.month, "audit", f"No audit, so no rates. {remedy}", "error" if is_overdue else "info")
 
@@ -57,12 +57,13 @@ def audit_not_random(facts: Facts) -> Expectations:
 
 @rule()
 def audit_too_small(facts: Facts) -> Expectations:
-    """The audit has too few reads or too few failures, and there are conversations left to read."""
+    """The audit has too few reads or too few failures, and there are conversations left to read. After `draw all` the
+    other arm finds the failures, so only the reads are counted."""
     limits = facts.settings.thresholds
 
     def alert(row: Any) -> Alert:
         needed = limits.audit_min_reads
-        if row.audit_failures < limits.audit_min_failures:
+        if row.audit_failures < limits.audit_min_failures and not row.steered:
             # With no failure yet, plan as if the next read will be one.
             for_failures = math.ceil(limits.audit_min_failures * row.audit_size / max(row.audit_failures, 1))
             needed = max(needed, for_failures, row.audit_size + 1)
@@ -78,9 +79,12 @@ def audit_too_small(facts: Facts) -> Expectations:
     return [
         Expect("monthly_summary", column)
         .at_least(least)
-        .where(known("method"), below_column("audit_size", "conversations"))
+        .where(known("method"), below_column("audit_size", "conversations"), *conditions)
         .otherwise_each(alert)
-        for column, least in (("audit_size", limits.audit_min_reads), ("audit_failures", limits.audit_min_failures))
+        for column, least, conditions in (
+            ("audit_size", limits.audit_min_reads, ()),
+            ("audit_failures", limits.audit_min_failures, [value("steered", "==", False)]),
+        )
     ]
 
 

@@ -38,7 +38,7 @@ def unknown_conversation(facts: Facts) -> Expectations:
 
 @rule()
 def coding_outside_pool(facts: Facts) -> Expectations:
-    """A conversation on the coding sheet has no flag. Unless a draw chose it, it counts for itself alone."""
+    """A conversation on the coding sheet has no flag, and no draw chose it. It counts for itself alone."""
     return _no_issue("coding_outside_pool", "coded but not flagged", "Check that the flags are complete.")
 
 
@@ -88,7 +88,8 @@ def unknown_mode(facts: Facts) -> Expectations:
 
 @rule()
 def coding_too_small(facts: Facts) -> Expectations:
-    """A month with rates has too few coded failures, and there are flagged conversations left to read."""
+    """A month with rates has too few coded failures, and there are flagged conversations left to read. After
+    `draw all`, the plan says what more reads would buy."""
     needed = facts.settings.thresholds.coding_min_failures
 
     def alert(row: Any) -> Alert:
@@ -104,7 +105,12 @@ def coding_too_small(facts: Facts) -> Expectations:
     return [
         Expect("monthly_summary", "coded_failures")
         .at_least(needed)
-        .where(known("method"), below_column("coded_reads", "nominated"), below_column("audit_size", "conversations"))
+        .where(
+            known("method"),
+            value("steered", "==", False),
+            below_column("coded_reads", "nominated"),
+            below_column("audit_size", "conversations"),
+        )
         .otherwise_each(alert)
     ]
 

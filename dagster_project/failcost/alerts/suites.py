@@ -6,12 +6,12 @@ from concurrent.futures import Executor
 
 import pandas as pd
 
-from failcost.alerts import audit, labels, money, surfaces
+from failcost.alerts import audit, judges, labels, money, surfaces
 from failcost.alerts.results import Findings, describe_values
 from failcost.alerts.rules import Expectation, Facts, Rule
 from failcost.alerts.running import Json, crash, run_suites
 
-MONTHLY_RULES: tuple[Rule, ...] = (*audit.RULES, *labels.RULES, *surfaces.RULES, *money.RULES)
+MONTHLY_RULES: tuple[Rule, ...] = (*audit.RULES, *labels.RULES, *surfaces.RULES, *judges.RULES, *money.RULES)
 
 
 def _judged(expectation: Expectation, rows: pd.DataFrame) -> pd.Series:

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -9,16 +10,43 @@ from failcost.cli import terminal
 from failcost.cli.options import MONTH, bring_up_to_date, workspace_argument
 from failcost.text.formatting import plural
 
+if TYPE_CHECKING:
+    from failcost.sampling.drawing import Drawn
+
 _LARGEST_DRAW = 100_000
 
 
+def _segment(context: click.Context, option: click.Parameter, text: str | None) -> tuple[str, str] | None:
+    if text is None:
+        return None
+    segment, equals, value = text.partition("=")
+    if not equals:
+        raise click.BadParameter("write it as SEGMENT=VALUE, such as release=2.1")
+    return segment, value
+
+
+def _print_drawn(drawn: "Drawn", folder: Path, root: Path) -> None:
+    record = drawn.draw
+    terminal.paragraph(
+        f"The {record.arm} draw of {record.month} has {plural(len(record.conversation_ids), 'conversation')}"
+        + f", from {record.population:,}" * bool(record.population)
+        + f" (seed {record.seed})."
+    )
+    if drawn.worksheet:
+        click.echo(f"Wrote {plural(drawn.new_rows, 'row')} to {folder / drawn.worksheet.relative_to(root)}")
+    if drawn.second_worksheet:
+        second = folder / drawn.second_worksheet.relative_to(root)
+        click.echo(f"A second reviewer reads {len(record.overlap_ids):,} of them. Wrote that sheet to {second}")
+
+
 @click.command()
-@click.argument("arm", type=click.Choice(["audit", "coding"]))
+@click.argument("arm", type=click.Choice(["all", "audit", "coding"]))
 @workspace_argument
 @click.option("--month", type=MONTH, required=True, metavar="YYYY-MM")
 @click.option(
     "--size", type=click.IntRange(1, _LARGEST_DRAW), help="Reads in all. A larger size later extends the draw."
 )
+@click.option("--where", callback=_segment, metavar="SEGMENT=VALUE", help="Draw more reads in this one segment.")
 @click.option("--min-per-intent", type=click.IntRange(0), help="Coding reads that every intent gets first. Default: 2.")
 @click.option("--overlap", type=click.FloatRange(0, 1), help="The share that a second reviewer reads too, such as 0.2.")
 @click.option("--seed", type=click.IntRange(0), help="Default: 1. It is recorded with the draw.")
@@ -28,6 +56,7 @@ def draw(
     folder: Path,
     month: datetime,
     size: int | None,
+    where: tuple[str, str] | None,
     min_per_intent: int | None,
     overlap: float | None,
     seed: int | None,
@@ -35,40 +64,34 @@ def draw(
 ) -> None:
     """Draw a sample, record the draw, and write its worksheet.
 
-    The audit is a simple random sample of all traffic. The coding sample comes from the pool, by intent.
+    `all` spends one budget of reads, 250 by default, where it buys most. `audit` is a simple random sample of all
+    traffic, and `coding` is a sample of the pool, by intent.
     """
     from failcost.sampling.drawing import draw_sample
     from failcost.sampling.selection import Request
     from failcost.workspace.folder import Workspace
 
-    if arm == "audit" and min_per_intent is not None:
-        raise click.UsageError("--min-per-intent is for the coding draw. The audit is a simple random sample.")
+    if min_per_intent is not None and (arm != "coding" or where):
+        raise click.UsageError("--min-per-intent is for `draw coding` on a whole month.")
     workspace = Workspace.open(folder)
     with workspace.lock():
         bring_up_to_date(folder, force=not workspace.build_published.exists())
-        request = Request(arm, month.date(), size, min_per_intent, seed)
-        drawn = draw_sample(workspace, request, sheet_format, overlap)
-    record = drawn.draw
-    spread = f", over {plural(drawn.intents, 'intent')}" if arm == "coding" else ""
-    terminal.paragraph(
-        f"The {arm} draw of {record.month} has {len(record.conversation_ids):,} of "
-        f"{plural(record.population, 'conversation')}{spread} (seed {record.seed})."
-    )
-    if drawn.second_worksheet:
-        second = folder / drawn.second_worksheet.relative_to(workspace.root)
-        click.echo(f"A second reviewer reads {len(record.overlap_ids):,} of them. Wrote that sheet to {second}")
-    if drawn.worksheet is None:
+        request = Request(arm, month.date(), size, min_per_intent, seed, where)
+        arms = draw_sample(workspace, request, sheet_format, overlap)
+    for drawn in arms:
+        _print_drawn(drawn, folder, workspace.root)
+    if not any(drawn.worksheet for drawn in arms):
         terminal.paragraph("All of them are on a sheet already. A larger --size adds more.")
         return
-    click.echo(f"Wrote {plural(drawn.new_rows, 'row')} to {folder / drawn.worksheet.relative_to(workspace.root)}")
-    terminal.paragraph("Give every row a verdict, passes too, and every failure a mode. Then: failcost run")
+    terminal.paragraph("Give every row a verdict, passes too, and every failure a mode.")
+    click.echo(f"Read them with `failcost review {folder}`, or fill in the sheets and then `failcost run {folder}`.")
 
 
 @click.command()
 @workspace_argument
 def plan(folder: Path) -> None:
     """Say what to read next, and which decision that could settle."""
-    from failcost.sampling.records import recorded_draws
+    from failcost.sampling.records import PLAIN, STEERED, recorded_draws
     from failcost.workspace.folder import Workspace
     from failcost.workspace.published import open_publication, rows
 
@@ -80,20 +103,23 @@ def plan(folder: Path) -> None:
     rated = [month for month in months if month.method]
     if months and not months[-1].method:
         terminal.heading(f"{months[-1].month:%B %Y} has no rates")
-        terminal.paragraph(f"Start with a random audit: failcost draw audit {folder} --month {months[-1].month:%Y-%m}")
+        terminal.paragraph(f"Start with a draw: failcost draw all {folder} --month {months[-1].month:%Y-%m}")
     if not rated:
         return
     latest = rated[-1]
     month = f"{latest.month:%Y-%m}"
-    drawn = {(each.arm, each.month): len(each.conversation_ids) for each in recorded_draws(workspace)}
+    draws = [each for each in recorded_draws(workspace) if each.month == month]
+    drawn = {each.arm: len(each.ids_of(PLAIN)) for each in draws}
+    drawn["all"] = sum(len(each.ids_of(PLAIN, STEERED)) for each in draws)
     terminal.heading(f"{latest.month:%B %Y}: {plural(len(steps), 'open decision')}")
     for step in steps:
         terminal.paragraph(f"{step.decision}: {step.reason}", indent="    ")
         # A draw gives conversations, and a plan for a sheet of failures counts failures.
         coding_reads = step.coding_reads if latest.coding_sheet == "all_reads" else 0
-        for arm, more in (("audit", step.audit_reads), ("coding", coding_reads)):
+        arms = {"audit": step.audit_reads or 0, "coding": coding_reads or 0}
+        for arm, more in ({"all": sum(arms.values())} if latest.steered else arms).items():
             if more:
-                size = drawn.get((arm, month), 0) + more
+                size = drawn.get(arm, 0) + more
                 click.echo(f"    failcost draw {arm} {folder} --month {month} --size {size}")
     if not steps:
         terminal.paragraph("No rank, limit, payback or fix check is open that reads of this month could change.")

@@ -1,9 +1,11 @@
 """What a run prints: one month's ranking, constraints and alerts."""
 
+import os
 from datetime import date
 from functools import partial
 from typing import Any
 
+from failcost.cli.judge_summary import LEAD_ALERTS, print_judges, print_leads, print_segments
 from failcost.cli.routing_summary import print_routing
 from failcost.cli.terminal import heading, paragraph, table
 from failcost.publish import monthly_sentences as sentences
@@ -48,9 +50,9 @@ def _print_modes(connection: Connection, summary: Any) -> None:
         paragraph(sentences.remainder(summary, rate, [case.conversation_id for case in uncoded], _exact(summary)))
     ranking = [mode for mode in modes if mode.priced]
     run_rates = rows(connection, f"from run_rates where month = '{summary.month}' and cost is not null order by rank")
+    decided_on = ranking
     if sentences.has_run_rate(summary, run_rates):
-        _print_run_rates(summary, run_rates)
-    decided_on = run_rates if sentences.has_run_rate(summary, run_rates) else ranking
+        _print_run_rates(summary, decided_on := run_rates)
     for sentence in filter(None, (sentences.open_top_rank(decided_on), sentences.awaiting_reads(ranking))):
         paragraph(sentence)
 
@@ -116,7 +118,9 @@ def _print_alerts(connection: Connection, month: date | None) -> None:
     alerts = rows(connection, "from alerts order by severity != 'error', severity = 'info', code, subject")
     shown = [alert for alert in alerts if alert.month in (month, None)]
     heading("Alerts" if shown else "No alerts")
-    for alert in shown:
+    if leads := [alert for alert in shown if alert.code in LEAD_ALERTS]:
+        paragraph(f"warning lead: {plural(len(leads), 'lead')}, listed above.", indent="    ")
+    for alert in (alert for alert in shown if alert not in leads):
         paragraph(f"{alert.severity} {alert.code}: {alert.message}", indent="    ")
     if len(shown) < len(alerts):
         paragraph(f"Other months have {plural(len(alerts) - len(shown), 'alert')}: see --month, or the alerts table.")
@@ -134,6 +138,9 @@ def print_summary(workspace: Workspace, month: date | None) -> None:
                 paragraph(f"For the latest month with rates, add --month {max(rated):%Y-%m}.")
             _print_modes(connection, months[month])
             _print_constraints(connection, month)
+            print_leads(connection, months[month], _exact(months[month]), os.path.relpath(workspace.root))
+            for section in (print_segments, print_judges):
+                section(connection, months[month], _exact(months[month]))
         elif month:
             heading(f"{month:%B %Y} has no conversations")
             paragraph(f"Months with traffic: {', '.join(f'{each:%Y-%m}' for each in months) or 'none'}.")

@@ -13,6 +13,7 @@ _SETTINGS = "# The worked example, written by `failcost demo`.\n"
 
 def write_demo(folder: Path) -> None:
     """Write the example, unless `folder` already holds it. Other workspaces are refused."""
+    from failcost.demo import judges
     from failcost.demo.logs import write_logs
     from failcost.demo.routing import SETTINGS, write_routing_study
     from failcost.demo.transcripts import write_transcripts
@@ -28,4 +29,4 @@ def write_demo(folder: Path) -> None:
     write_logs(bundled("seeds"), inputs)
     write_transcripts(inputs)
     write_routing_study(inputs)
-    settings.write_text(_SETTINGS + SETTINGS, encoding="utf-8", newline="\n")
+    settings.write_text(_SETTINGS + judges.SETTINGS + SETTINGS, encoding="utf-8", newline="\n")

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from failcost.demo.judges import FIRST_JUDGED_MONTH, JUDGES, with_judges_and_segments
 from failcost.text.sql import literal
 from failcost.workspace.warehouse import connect
 
@@ -36,21 +37,28 @@ def _month(month: str, traffic: pd.DataFrame, reads: pd.DataFrame, random: np.ra
 
 
 def write_logs(seeds: Path, inputs: Path) -> None:
-    traffic, reads = pd.read_csv(seeds / "traffic.csv"), pd.read_csv(seeds / "reads.csv")
+    traffic, reads = pd.read_csv(seeds / "traffic.csv"), pd.read_csv(seeds / "reads.csv", dtype={"release": "str"})
+    releases = pd.read_csv(seeds / "releases.csv", dtype={"release": "str"}, parse_dates=["shipped_on"])
     random = np.random.default_rng(_SEED)
     surfaces = f"list_distinct(list_select({list(_SURFACE_SHARES)}, [first_surface + 1, second_surface + 1]))"
     files = {
-        "conversations": "select conversation_id, strftime(started_at, '%xT%XZ') as started_at, intent from rows",
-        "flags": f"select conversation_id, unnest(list_sort({surfaces})) as surface from rows where flagged",
+        "conversations": "select conversation_id, strftime(started_at, '%xT%XZ') as started_at, intent, "
+        "release, channel from rows",
+        "flags": f"select conversation_id, unnest(list_sort({surfaces})) as surface from rows "
+        "where flagged and not judged_alone",
         "handoffs": "select conversation_id from rows where handed_off",
         "audit": "select conversation_id, verdict, modes from rows where arm = 'audit'",
         "coding": "select conversation_id, verdict, modes from rows where arm = 'coding'",
     }
     with closing(connect()) as connection:
         for month, counts in traffic.groupby("month"):
-            connection.register("generated", _month(str(month), counts, reads[reads["month"] == month], random))
+            rows = _month(str(month), counts, reads[reads["month"] == month], random)
+            connection.register("generated", with_judges_and_segments(rows, releases))
             identify = "printf('c%s-%05d', strftime(started_at, '%y%m'), position) as conversation_id"
             connection.execute(f"create or replace table rows as select *, {identify} from generated")
             for name, query in files.items():
                 (inputs / name).mkdir(exist_ok=True)
                 connection.execute(f"copy ({query}) to {literal(inputs / name / f'{month}.csv')}")
+            if str(month) >= FIRST_JUDGED_MONTH:
+                scores = inputs / "flags" / f"scores-{month}.csv"
+                connection.execute(f"copy (select conversation_id, {', '.join(JUDGES)} from rows) to {literal(scores)}")

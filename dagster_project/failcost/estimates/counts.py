@@ -186,7 +186,7 @@ class Counts:
 
     @cached_property
     def failure_rate(self) -> Band:
-        """By month, from the audit alone. For a simple random sample it is Wilson's interval."""
+        """By month. From the audit alone it is Wilson's interval. A steered month has moved reads out of the audit."""
         design = self.design
 
         def rate(reads: Bools) -> Band:
@@ -198,6 +198,8 @@ class Counts:
         if design.perhaps_audit.any():
             other = design.in_audit ^ design.perhaps_audit
             band = band.covering(rate(other).where(self.study.count(other) > 0))
+        if design.steered.any():
+            band = self.combined_failure_rate.where(design.steered, band)
         return band.where(self.has_rates)
 
     @cached_property

@@ -11,7 +11,7 @@ from failcost.estimates.sheets import SheetSample
 from failcost.estimates.study import AUDIT, CODING, Study, numbers
 from failcost.stats.bands import Bools, Floats, Ints, ratio
 from failcost.stats.significance import fewer_p_value, more_failures_p_value
-from failcost.stats.strata import Strata
+from failcost.stats.strata import Matrix, Strata, incidence
 
 MEASURED_CODED_SHARE = 0.8
 _READS_THAT_HOLD_A_PASS = 10
@@ -104,8 +104,12 @@ class Design:
         return self.audit_draw.sampled | self.audit_sheet.sampled
 
     @cached_property
-    def covered_cells(self) -> Bools:
+    def audited_cells(self) -> Bools:
         return (self.audit_draw.cutoff > 0) | self.audit_sheet.covers
+
+    @cached_property
+    def covered_cells(self) -> Bools:
+        return self.audited_cells
 
     @cached_property
     def has_rates(self) -> Bools:
@@ -128,8 +132,13 @@ class Design:
         return uncoded <= (1 - MEASURED_CODED_SHARE) * self.audit_failures + 1e-9
 
     @cached_property
+    def steered(self) -> Bools:
+        """Months in which `draw all` spread both arms over all traffic."""
+        return self.study.size(self.coding_draw.steered_cutoff > 0) > 0
+
+    @cached_property
     def measured(self) -> Bools:
-        return self.coded & (self.audit_failures > 0)
+        return self.coded & ((self.audit_failures > 0) | self.steered)
 
     @cached_property
     def census(self) -> Bools:
@@ -230,6 +239,22 @@ class Design:
     def _coding_chance(self) -> Ints:
         return _distinct(self.coding_draw.cutoff, np.where(self.coding_sheet.covers, self.coding_sheet.stratum, -1))
 
+    def _joined_to_nearest(self, keys: Ints, cells: Bools, sampled: Bools) -> Ints:
+        """Draws that cross each other leave slivers with no read. Each joins the stratum whose chance is nearest."""
+        study = self.study
+        code = _distinct(study.cell_month, keys)
+        has_reads = np.bincount(code[study.read_cell], sampled, len(code))[code] > 0
+        slivers = cells & ~has_reads & (self.coding_draw.cutoff > 0)
+        if not slivers.any():
+            return keys
+        chance = self.audit_draw.cutoff + self.audit_sheet.chance + self.coding_draw.cutoff + self.coding_sheet.chance
+        table = pd.DataFrame({"month": study.cell_month, "chance": np.log(chance + 1e-300), "key": keys})
+        empty, read = (table[rows].sort_values(["chance", "key"]) for rows in (slivers, cells & has_reads))
+        nearest = pd.merge_asof(empty, read, on="chance", by="month", direction="nearest", suffixes=("_own", ""))
+        joined = keys.copy()
+        joined[empty.index] = nearest["key"].fillna(nearest["key_own"])
+        return joined
+
     def audit_strata(self, reads: Bools) -> Strata:
         """The audit alone, from these of its reads."""
         return self._partition(self.covered_cells, self._audit_chance, reads).strata
@@ -252,6 +277,7 @@ class Design:
         is_case = study.failed > study.uncoded
         alone = ~sampled & (is_case | (study.is_read & ~self.in_audit & ~on_list))
         chance = _distinct(self._audit_chance, np.where(pool, self._coding_chance, -1))
+        chance = self._joined_to_nearest(chance, self.covered_cells, sampled)
         parts = self._partition(self.covered_cells, chance, sampled, alone)
 
         plain, stratum_in_pool = parts.strata, np.append(pool, False)[parts.example]
@@ -268,6 +294,11 @@ class Design:
     @property
     def strata(self) -> Strata:
         return self.partition.strata
+
+    def groups_with(self, cells: Bools) -> Floats:
+        """Groups x months x kinds, from cells x kinds: 1 where the group has a cell of the kind."""
+        of_strata = incidence(self.partition.of_cell, np.arange(len(cells)), (len(self.strata.month), len(cells)))
+        return self.strata.holding(Matrix(of_strata @ Matrix(cells)))
 
     def in_strata(self, by_cell: Floats) -> Floats:
         """A count of logged conversations by cell, as all traffic by stratum."""

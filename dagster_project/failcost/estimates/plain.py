@@ -1,8 +1,11 @@
 """A study from plain rows of reads and counts of traffic, with no workspace and no recorded draw."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
+from failcost.estimates.slices import Slices
 from failcost.estimates.study import AUDIT, CODING, UNCLASSIFIED, Study, flag
 from failcost.settings import Settings
 
@@ -55,7 +58,48 @@ def study_of(reads: pd.DataFrame, traffic: pd.DataFrame, settings: Settings) -> 
         frame_cells=cells,
         frame_strata=strata[["month", "signature", "arm", "step", "drawn", "stratum", "cutoff"]],
         read_cells=each[["conversation_id", *key]].astype({"flagged": bool}).merge(cells[[*key, "cell"]], on=key),
-        draw_steps=none.assign(population=0, after_reads=0),
+        draw_steps=none.assign(population=0, after_reads=0, kind="", segment="", value=""),
         draw_rows=none.assign(conversation_id=0, position=0, place=0.0, read_before=False, on_earlier_sheet=False),
         settings=settings,
+    )
+
+
+def with_segment(study: Study, traffic: pd.DataFrame, segment: str) -> Slices:
+    """The reads and the traffic both have the column `segment`."""
+    sides = [
+        traffic.assign(conversations=traffic["flagged"], flagged=True),
+        traffic.assign(conversations=traffic["conversations"] - traffic["flagged"], flagged=False),
+    ]
+    cells, reads = (
+        rows.assign(segment=segment, value=rows[segment].astype("str").fillna("(none)"))
+        for rows in (pd.concat(sides).query("conversations > 0"), study.reads)
+    )
+    signatures = study.frame_cells[["month", "intent", "flagged", "signature"]]
+    return Slices(read_segments=reads, frame_segments=cells.merge(signatures, on=["month", "intent", "flagged"]))
+
+
+def with_judges(study: Study, judges: dict[str, str]) -> tuple[Study, Slices]:
+    """`judges` gives each mode its column of the reads. Any flagged conversation may be one that a judge flagged."""
+    verdicts = study.reads[list(judges.values())].set_axis(list(judges), axis=1).astype("boolean")
+    names = np.array(list(judges))
+    surfaces = [";".join(["any", *names[row]]) for row in verdicts.to_numpy(bool, na_value=False)]
+    read, judge = np.nonzero(verdicts.notna().to_numpy())
+    modes = pd.DataFrame({"mode": sorted({*study.modes, *judges}), "parent": None, "tracked_from": None})
+    months = study.traffic_counts[["month"]]
+    # A cell of no conversations beside each flagged one says that it could hold either verdict of any judge.
+    flagged = study.frame_cells[study.cell_flagged]
+    either = flagged.assign(surfaces=";".join(["any", *names]), conversations=0, cell=-1 - flagged["cell"])
+    study = replace(
+        study,
+        reads=study.reads.assign(surfaces=surfaces),
+        mode_months=months.merge(modes, how="cross"),
+        frame_cells=pd.concat([study.frame_cells, either], ignore_index=True),
+    )
+    return study, Slices(
+        mode_judges=months.merge(pd.DataFrame({"mode": names, "judge": names}), how="cross").assign(
+            flagged=0, judged=0
+        ),
+        read_scores=pd.DataFrame(
+            {"conversation_id": study.reads["conversation_id"].array[read], "surface": names[judge]}
+        ),
     )

@@ -110,11 +110,28 @@ class MonthPlanner:
     def open_decisions(self) -> list[OpenQuestion]:
         return [*self._open_ranks(), *self.open_limits(), *self._open_paybacks(), *self._open_fixes()]
 
+    @property
+    def _is_steered(self) -> bool:
+        """More of `draw all` keeps the month's allocation, so there is no split to choose."""
+        return bool(self.estimates.design.steered[self.month])
+
+    @cached_property
+    def _coding_shares(self) -> Floats:
+        design, strata = self.estimates.design, self.estimates.design.strata
+        if self._is_steered:
+            return design.in_strata(design.coding_draw.steered_cutoff * self.estimates.study.cell_size)
+        return strata.reads * strata.weight * strata.in_pool
+
     @cached_property
     def options(self) -> tuple[Floats, Floats]:
         """Audit and coding reads: every pair of sizes within the budget, fewest reads first."""
         budget, strata = self.estimates.study.settings.plan.max_reads, self.estimates.design.strata
         steps = np.r_[0, np.minimum(np.ceil(np.geomspace(min(10, budget), budget, _STEPS) / 10 - 1e-9) * 10, budget)]
+        if self._is_steered:
+            study, design = self.estimates.study, self.estimates.design
+            audit, coding = (study.count(arm)[self.month] for arm in (design.in_audit, design.in_coding))
+            reads = np.unique(np.minimum(steps[1:], max(study.size(design.covered_cells)[self.month] - audit, 1)))
+            return (more := np.rint(reads * audit / (audit + coding))), reads - more
         unread = strata.conversations * self.estimates.study.sample_rate[self.month] - strata.reads
         left = (np.rint(strata.by_month(np.maximum(unread, 0) * part)[self.month]) for part in (1, strata.in_pool))
         audit, coding = (grid.ravel() for grid in np.meshgrid(*(np.unique(np.minimum(steps, most)) for most in left)))
@@ -123,7 +140,7 @@ class MonthPlanner:
         return audit[order], coding[order]
 
     def _growth(self, audit_reads: Floats, coding_reads: Floats) -> Floats:
-        return self.estimates.design.strata.growth(self.month, audit_reads, coding_reads)
+        return self.estimates.design.strata.growth(self.month, audit_reads, coding_reads, self._coding_shares)
 
     def chance(self, decision: OpenQuestion, audit_reads: float, coding_reads: float) -> float:
         """With several rivals, that of beating the hardest."""
@@ -155,6 +172,7 @@ class MonthPlanner:
         pool_unit = "failure" if design.failures_only[self.month] else "conversation"
         steps = [plural(audit, "more audit conversation")] * bool(audit)
         steps += [plural(coding, f"more {pool_unit}") + " from the pool"] * bool(coding)
+        steps = [plural(audit + coding, "more conversation")] if self._is_steered else steps
         chance = self.chance(decision, audit, coding)
         odds = f"a chance of about {np.clip(round(chance * 20) / 20, 0.05, 0.95):.0%}"
         reason = f"Reading {' and '.join(steps)} would settle {decision.question}, if today's rates hold ({odds})."

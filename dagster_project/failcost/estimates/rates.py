@@ -56,6 +56,7 @@ def monthly_summary(estimates: Estimates) -> pd.DataFrame:
         combined_failure_rate=estimates.combined_failure_rate,
         coded_reads=study.count(coding),
         coded_failures=np.rint(study.count(study.failed * coding)),
+        steered=design.steered,
         coding_sheet=pd.Series(sheet).where(study.count(coding) > 0),
         method=pd.Series(np.where(design.measured, "measured", "projected")).where(rated),
         cost=estimates.total_cost,
@@ -77,14 +78,15 @@ def _fragile(counts: Counts) -> Bools:
 
 def mode_rates(counts: Counts) -> pd.DataFrame:
     study, design = counts.study, counts.design
-    audit, outside = study.cases(design.in_audit), study.cases(design.in_audit & ~study.flagged)
+    audit = study.cases(design.in_audit)
+    outside = study.cases((design.in_audit | design.in_coding & design.steered[study.read_month]) & ~study.flagged)
     coded = design.coded[:, None] | ~counts.named
     only_caught = counts.has_floor & (outside == 0)
     reasons = [
         (counts.is_projected, "projection", "It takes the flags to catch this mode as well as they catch any other."),
         (design.census[:, None] & coded, "estimate", "Every conversation was read."),
         (coded & (audit >= _CASES_THAT_CHECK_RECALL), "estimate", "The audit met it five times or more."),
-        (coded & (outside >= _CASES_THAT_MEASURE_THE_REST), "estimate", "The audit met it often outside the pool."),
+        (coded & (outside >= _CASES_THAT_MEASURE_THE_REST), "estimate", "The reads met it often outside the pool."),
         (only_caught & ~coded, "floor", "Too few audit failures have a mode to check what the flags miss."),
         (only_caught, "floor", "The audit met it too rarely to check what the flags miss."),
         (~coded, "provisional", "Too few audit failures have a mode."),

@@ -31,11 +31,13 @@ def _audit_flags(estimates: Estimates) -> pd.DataFrame:
     return rows.explode("surface").astype({"surface": "str"})
 
 
-def surface_recall(estimates: Estimates, surface_counts: pd.DataFrame) -> pd.DataFrame:
+def surface_recall(estimates: Estimates, surface_counts: pd.DataFrame, mode_judges: pd.DataFrame) -> pd.DataFrame:
     """A month with no rates keeps its flag counts, but its audit measures nothing."""
     study, keys = estimates.study, ["month", "surface"]
     counts = _audit_flags(estimates).groupby(keys, as_index=False)[["flagged_reads", "caught", "caught_alone"]].sum()
     table = surface_counts.merge(counts, how="left", on=keys).fillna(0)
+    judges = pd.MultiIndex.from_frame(mode_judges[["month", "judge"]])
+    table["is_judge"] = pd.MultiIndex.from_frame(table[keys]).isin(judges) & (table["surface"] != POOL)
     month = study.month_index(table)
     failures, rated = study.count(_failed(estimates))[month], estimates.has_rates[month]
     caught = numbers(table["caught"])
@@ -64,13 +66,14 @@ def mode_recall(estimates: Estimates, surfaces: pd.DataFrame) -> pd.DataFrame:
         study.by_mode(
             estimates.rated & estimates.named, audit_cases=audit_cases, all_cases=study.count(has_case)[:, None]
         )
-        .merge(surfaces[["month", "surface"]], on="month")
+        .merge(surfaces[["month", "surface", "is_judge"]], on="month")
         .merge(caught, how="left", on=keys)
         .merge(all_caught, how="left", on=["month", "surface"])
         .fillna(0)
     )
     counts = [numbers(table[name]) for name in ("caught", "audit_cases", "all_caught", "all_cases")]
-    p_value = pd.Series(escape_p_value(*counts))
+    # A judge is not meant to catch the other modes, so that is no blind spot.
+    p_value = pd.Series(escape_p_value(*counts)).mask(table["is_judge"].astype(bool))
     return table.assign(
         **columns({"recall": wilson(counts[0], counts[1], confidence=estimates.confidence)}, (len(table),)),
         blind_spot_p_value=p_value,

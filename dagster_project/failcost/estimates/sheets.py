@@ -80,6 +80,11 @@ class SheetSample:
         size = self.study.cell_size * self.frame
         return ratio(size * self._reads, np.bincount(self.stratum, size, len(size))[self.stratum], 0.0)
 
+    @property
+    def chance(self) -> Floats:
+        """By cell: each conversation's chance of being on the sheet."""
+        return ratio(self._expected, self.study.cell_size, 0.0)
+
     def rows_in(self, cells: Bools) -> Floats:
         return self.study.count(self.sampled & cells[self.study.read_cell])
 

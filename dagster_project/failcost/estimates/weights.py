@@ -20,7 +20,7 @@ def design_weights(counts: Counts) -> pd.DataFrame:
                 "pool_size": coding.conversations,
                 "reads": coding.reads,
             }
-        )
+        )[design.coding_draw.by_intent[design.coding.example]]
         .groupby(key, as_index=False)[["pool_size", "reads"]]
         .sum()
     )
@@ -38,7 +38,8 @@ def _descriptions(counts: Counts) -> pd.Series:
     design = counts.design
     example, strata = design.partition.example, design.strata
     intent = design.cell_intent.astype("str").reindex(example).reset_index(drop=True)
-    text = ("Flagged, with the intent " + intent).where(strata.in_pool, "Read through the audit alone")
+    text = ("Flagged, with the intent " + intent).where(design.coding_draw.by_intent[example], intent)
+    text = text.where(strata.in_pool, "Read through the audit alone")
     text = text.where(~strata.listed, text + ", from a list of failures")
     return text.where(example >= 0, "Read outside any sample, so each stands for itself")
 

@@ -39,11 +39,14 @@ MONTHLY_TABLES = (
             count("covered_conversations", "Those that the audit could have chosen. The figures are about these."),
             count("audit_size", "Conversations that the audit read."),
             count("audit_failures", "Those that failed."),
-            *band("failure_rate", "The fraction of conversations that fail, from the audit alone."),
+            *band(
+                "failure_rate", "The fraction of conversations that fail: from the audit, or all reads if `steered`."
+            ),
             number("failing_conversations", "failure_rate x covered_conversations."),
             *band("combined_failure_rate", "The same fraction from the audit and the coding reads together."),
-            count("coded_reads", "Pool conversations read on the coding sheet."),
+            count("coded_reads", "Conversations read on the coding sheet."),
             count("coded_failures", "Those that failed."),
+            yes_no("steered", "The reads come from `draw all`, so the coding sheet is a sample of all traffic too."),
             text("coding_sheet", "How the sheet was taken: `all_reads` or `failures_only`."),
             text("method", "`measured` or `projected`. NULL when the month has no rates."),
             *band("cost", "The month's cost over all priced modes. NULL when one of them is unknown."),
@@ -107,6 +110,7 @@ MONTHLY_TABLES = (
         (MONTH, _SURFACE),
         (
             count("flagged", "Conversations that it flagged, in all traffic."),
+            yes_no("is_judge", "It judges one mode, so its worth is in judge_quality and not here."),
             count("audit_failures", "Failures in the audit."),
             count("caught", "Those that it flagged."),
             *band("recall", "The fraction of audit failures that it flagged."),
@@ -122,7 +126,9 @@ MONTHLY_TABLES = (
             count("audit_cases", "Audit failures with the mode."),
             count("caught", "Those that the surface flagged."),
             *band("recall", "The fraction of the mode's audit cases that it flagged."),
-            yes_no("blind_spot", "It catches this mode significantly less often than others. NULL with no case."),
+            yes_no(
+                "blind_spot", "It catches this mode significantly less than others. NULL with no case, or for a judge."
+            ),
         ),
     ),
     Table(

@@ -8,7 +8,10 @@ from pathlib import Path
 
 from failcost.history.catalog import Catalog
 from failcost.sampling.records import Draw
+from failcost.sampling.segments import as_stored
 from failcost.sampling.selection import Request, choose
+from failcost.sampling.steered import SteeredDraw
+from failcost.sampling.steps import among
 from failcost.sampling.transcripts import transcripts
 from failcost.sampling.worksheets import MODE_COLUMNS, SECOND_REVIEWER, WRITERS, SheetRow
 from failcost.workspace.folder import Workspace, commit_file
@@ -20,7 +23,6 @@ class Drawn:
     draw: Draw
     worksheet: Path | None
     new_rows: int
-    intents: int
     second_worksheet: Path | None
 
 
@@ -59,29 +61,46 @@ def _write_sheet(
     return path
 
 
-def draw_sample(workspace: Workspace, request: Request, sheet_format: str, overlap: float | None = None) -> Drawn:
-    """The caller holds the lock, and has brought the workspace up to date."""
-    with closing(Warehouse(workspace.warehouse, workspace.settings.resources.memory_limit_gb)) as warehouse:
-        connection = warehouse.connection
-        draw, intents = choose(connection, workspace, request)
-        draw = draw if overlap is None else replace(draw, overlap=overlap)
-        sheets = _sheets_holding(connection, workspace, request.arm)
-        new = [each for each in intents if not sheets[each]]
-        twice = [each for each in draw.overlap_ids if each in intents and sheets[each] < 2]
-        said = transcripts(connection, workspace, [*new, *twice])
-        tracked = connection.execute(
-            f"select mode from mode_months where month = '{request.month}' and mode != 'unclassified' order by mode"
-        ).fetchall()
+def _chosen(connection: Connection, workspace: Workspace, request: Request, traffic: str) -> list[Draw]:
+    if request.where:
+        return [
+            SteeredDraw(connection, workspace, request).one_segment(traffic, *as_stored(connection, *request.where))
+        ]
+    if request.arm == "all":
+        return SteeredDraw(connection, workspace, request).both_arms(traffic)
+    return [choose(connection, workspace, request, traffic)]
+
+
+def _saved(connection: Connection, workspace: Workspace, draw: Draw, intents: dict[str, str], suffix: str) -> Drawn:
+    """`intents` has each drawn conversation that the month's logs still hold."""
+    sheets = _sheets_holding(connection, workspace, draw.arm)
+    new = [each for each in draw.conversation_ids if each in intents and not sheets[each]]
+    twice = [each for each in draw.overlap_ids if each in intents and sheets[each] < 2]
+    said = transcripts(connection, workspace, [*new, *twice])
+    tracked = connection.execute(
+        f"select mode from mode_months where month = '{draw.month}-01' and mode != 'unclassified' order by mode"
+    ).fetchall()
 
     def write(name: str, ids: list[str], reviewer: str) -> Path | None:
         rows = [
             {"conversation_id": each, "intent": intents[each], "reviewer": reviewer, "transcript": said.get(each, "")}
             for each in ids
         ]
-        modes = [mode for (mode,) in tracked]
-        return _write_sheet(workspace, request.arm, name, sheet_format, rows, modes) if rows else None
+        return _write_sheet(workspace, draw.arm, name, suffix, rows, [mode for (mode,) in tracked]) if rows else None
 
     # The record goes first: if a sheet is never written, the same command writes it.
     draw.save(workspace)
     first, second = write(draw.month, new, ""), write(f"{draw.month}-second", twice, SECOND_REVIEWER)
-    return Drawn(draw, first, len(new), len(set(intents.values())), second)
+    return Drawn(draw, first, len(new), second)
+
+
+def draw_sample(workspace: Workspace, request: Request, sheet_format: str, overlap: float | None = None) -> list[Drawn]:
+    """One for each arm that has conversations. The caller holds the lock, and has brought the workspace up to date."""
+    traffic = f"(from int_conversation_facts where month = '{request.month}')"
+    with closing(Warehouse(workspace.warehouse, workspace.settings.resources.memory_limit_gb)) as warehouse:
+        connection = warehouse.connection
+        draws = [draw for draw in _chosen(connection, workspace, request, traffic) if draw.conversation_ids]
+        drawn = among(each for draw in draws for each in draw.conversation_ids)
+        intents = dict(connection.execute(f"select conversation_id, intent from {traffic} where {drawn}").fetchall())
+        draws = [draw if overlap is None else replace(draw, overlap=overlap) for draw in draws]
+        return [_saved(connection, workspace, draw, intents, sheet_format) for draw in draws]

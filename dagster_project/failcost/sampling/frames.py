@@ -12,14 +12,16 @@ import pandas as pd
 from failcost.errors import FailcostError, InputError
 from failcost.inputs.formats.parquet import read_parquet
 from failcost.inputs.schemas import TRAFFIC
-from failcost.sampling.records import ID_HASH, Draw, folder, place, recorded_draws
+from failcost.sampling.records import ID_HASH, PLAIN, Draw, folder, place, recorded_draws, unordered_hash
+from failcost.sampling.segments import with_segments
 from failcost.settings import Settings
 from failcost.text.sql import literal
 from failcost.workspace.folder import Workspace, commit_file
 from failcost.workspace.warehouse import Connection
 
 DRAW_TABLES = {
-    "draw_steps": "month date, arm varchar, step bigint, frame varchar, population bigint, after_reads bigint",
+    "draw_steps": "month date, arm varchar, step bigint, frame varchar, population bigint, after_reads bigint, "
+    "kind varchar, segment varchar, value varchar",
     "draw_rows": "month date, arm varchar, conversation_id varchar, position bigint, step bigint, "
     "read_before boolean, on_earlier_sheet boolean, seed varchar, place double",
     "draw_cutoffs": "month date, arm varchar, step bigint, stratum varchar, cutoff double",
@@ -33,6 +35,7 @@ COUNTED_TABLES = {
     "conversations bigint, handoffs bigint",
     "frame_strata": "month date, signature bigint, arm varchar, step bigint, drawn boolean, stratum varchar, "
     "cutoff double",
+    "frame_segments": "month date, signature bigint, segment varchar, value varchar, conversations bigint",
     "read_cells": "month date, conversation_id varchar, cell bigint",
 }
 _STALE = "month in (select month from stale_months)"
@@ -68,10 +71,10 @@ class FrameJoin:
         cutoffs: list[tuple[object, ...]] = []
         for draw in recorded_draws(self.workspace):
             key = f"{draw.month}-01", draw.arm
-            steps += [(*key, 0, "", draw.population, 0)] * bool(draw.unframed)
+            steps += [(*key, 0, "", draw.population, 0, *PLAIN)] * bool(draw.unframed)
             rows += [(*key, *row, str(draw.seed), None) for row in _rows_of(draw)]
             for number, step in enumerate(draw.steps, 1):
-                steps.append((*key, number, step.frame, draw.population, step.after_reads))
+                steps.append((*key, number, step.frame, draw.population, step.after_reads, *step.series))
                 cutoffs += [(*key, number, *each) for each in step.cutoffs.items()]
         for (table, columns), content in zip(DRAW_TABLES.items(), (steps, rows, cutoffs), strict=True):
             self.connection.execute(f"create or replace table {table} ({columns})")
@@ -106,9 +109,10 @@ class FrameJoin:
         self.connection.execute(f"""
             create or replace temp table states as
             with parts as (
-                select month, hash(started_on, intent, surfaces, handoff_file, conversations) as part
+                select month, hash(started_on, intent, segments, surfaces, handoff_file, conversations) as part
                 from int_traffic_cells
                 union all select month, hash(conversation_id, intent, surfaces) from reads
+                union all select month, hash(conversation_id, segment, value) from read_segments
                 union all select month, hash(arm, id_hash) from sheet_rows
                 union all select month, hash(arm, step, frame)
                 from (from sheet_frames union all by name from draw_steps)
@@ -178,20 +182,28 @@ class FrameJoin:
             f"select *, true as drawn from ({self._members('draw_steps')}) "
             f"union all select *, false from ({self._members('sheet_frames')})"
         )
+        by_segment = with_segments("segment_cells")
         self.connection.execute(f"""
             create or replace temp table placed as
             with signed as (
-                select month, id_hash, bit_xor(hash(month, arm, step, drawn, stratum) >> 1)::bigint as signature
+                select month, id_hash, ({unordered_hash("month, arm, step, drawn, stratum")} >> 1)::bigint as signature
                 from ({members}) group by month, id_hash
             )
-            select month, id_hash, coalesce(signed.signature, 0) as signature, day, surfaces,
-                if(surfaces is null, null, intent) as intent, handed_off,
-                (hash(month, signed.signature, day, surfaces, if(surfaces is null, null, intent)) >> 1)::bigint as cell
+            select month, id_hash, coalesce(signed.signature, 0) as signature, started_on, surfaces, intent, segments,
+                if(surfaces is null, null, intent) as pool_intent, handed_off,
+                (hash(month, signed.signature, started_on, surfaces, pool_intent) >> 1)::bigint as cell
             from traffic_now left join signed using (month, id_hash);
 
             insert into frame_cells
-            select month, cell, signature, day, surfaces, intent, count(*), count_if(handed_off)
+            select month, cell, signature, day(started_on), surfaces, pool_intent, count(*), count_if(handed_off)
             from placed group by all;
+
+            insert into frame_segments
+            with segment_cells as materialized (
+                select month, signature, started_on, intent, segments, count(*) as conversations
+                from placed group by all
+            )
+            select month, signature, segment, value, sum(conversations) from {by_segment} group by all;
 
             insert into frame_strata
             select members.month, signature, members.arm, members.step, drawn, members.stratum, cutoff
@@ -241,7 +253,7 @@ class FrameJoin:
         if self.connection.execute(f"from states where {_STALE} limit 1").fetchall():
             self.connection.execute(f"""
                 create or replace temp table traffic_now as
-                select month, {ID_HASH} as id_hash, day(started_on) as day, intent, surfaces,
+                select month, {ID_HASH} as id_hash, started_on, intent, segments, surfaces,
                     handoff_file is not null as handed_off
                 from {self._facts()} where month in (select month from states where {_STALE})
             """)

@@ -3,10 +3,13 @@
 import json
 import math
 from dataclasses import asdict, dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 from failcost.errors import FailcostError
 from failcost.workspace.folder import Workspace, write_atomically
+
+PLAIN, STEERED = ("", "", ""), ("all", "", "")
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,14 @@ class DrawStep:
     size: int  # of the whole draw after this step
     read_before: list[str]  # this arm's reads that no draw had chosen
     after_reads: int  # the month's reads when the step was taken, or 0 if this arm had none
+    kind: str = ""  # `all`, or with a segment also `audit` or `coding`. Blank for the arm's plain draw
+    segment: str = ""  # this and the next are what `--where` asked for
+    value: str = ""
+
+    @property
+    def series(self) -> tuple[str, str, str]:
+        """Steps of one series extend each other. Different series can be read in any order."""
+        return self.kind, self.segment, self.value
 
 
 @dataclass(frozen=True)
@@ -31,6 +42,13 @@ class Draw:
     steps: list[DrawStep] = field(default_factory=list)
     unframed: int = 0  # how many of the first ids were drawn before frames were recorded
     overlap: float = 0  # the share that a second reviewer reads too
+
+    def ids_of(self, *series: tuple[str, str, str]) -> list[str]:
+        """The conversations that these series added."""
+        ends = pairwise([self.unframed, *(step.size for step in self.steps)])
+        spans = [span for span, step in zip(ends, self.steps, strict=True) if step.series in series]
+        spans += [(0, self.unframed)] * (PLAIN in series)
+        return [each for start, end in spans for each in self.conversation_ids[start:end]]
 
     @property
     def overlap_ids(self) -> list[str]:
@@ -72,6 +90,11 @@ def erase_month(workspace: Workspace, month: str) -> None:
 def place(seed: str, arm: str) -> str:
     """SQL for a conversation's place in a draw's order: a fraction that only the seed, the arm and its id decide."""
     return f"md5_number({seed} || ' ' || {arm} || ' ' || conversation_id)::double / pow(2, 128)"
+
+
+def unordered_hash(columns: str) -> str:
+    """An aggregate. DuckDB mixes a row's last column in by XOR, so without the outer hash equal values would cancel."""
+    return f"bit_xor(hash(hash({columns})))"
 
 
 # Frames outlive DuckDB's own hash function, which may change between its versions.

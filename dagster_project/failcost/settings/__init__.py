@@ -25,6 +25,7 @@ class AlertThresholds(Section):
     pool_max_unread_share: Fraction = 0.05
     blind_spot_p_value: Fraction = 0.05
     volume_jump_factor: float = Field(2, gt=1)
+    judge_coverage_factor: float = Field(1.5, gt=1)
     max_unmatched_share: Fraction = 0.5
     unseen_loss_factor: float = Field(30, ge=0)
 

@@ -5,14 +5,14 @@ import math
 
 import numpy as np
 
-from failcost.stats.bands import Ints
+from failcost.stats.bands import Bools, Floats, Ints
 
 DEFAULT_AUDIT_SIZE = 200
 _LARGEST_DEFAULT_AUDIT_SIZE = 2000
 
 
-def allocate(sizes: Ints, reads: int, *, floor: int, already: Ints | None = None) -> Ints:
-    """Reads per stratum: `floor` each, largest first, then in proportion to size (Sainte-Laguë).
+def allocate(sizes: Ints, reads: int, *, floor: int, already: Ints | None = None, shares: Floats | None = None) -> Ints:
+    """Reads per stratum: `floor` each, largest first, then in proportion to `shares` or size (Sainte-Laguë).
 
     Reads are handed out one at a time, so a larger draw always contains a smaller one.
 
@@ -20,9 +20,10 @@ def allocate(sizes: Ints, reads: int, *, floor: int, already: Ints | None = None
     [29, 11, 6, 4]
     """
     taken = np.zeros(len(sizes), np.int64) if already is None else already.copy()
+    owed = sizes if shares is None else shares
 
     def claim(stratum: int) -> tuple[int, float, int]:
-        return min(int(taken[stratum]), floor), (taken[stratum] + 0.5) / sizes[stratum], stratum
+        return min(int(taken[stratum]), floor), (taken[stratum] + 0.5) / owed[stratum], stratum
 
     queue = sorted(claim(stratum) for stratum in range(len(sizes)) if taken[stratum] < sizes[stratum])
     for _ in range(min(reads - int(taken.sum()), int(np.maximum(sizes - taken, 0).sum()))):
@@ -31,6 +32,13 @@ def allocate(sizes: Ints, reads: int, *, floor: int, already: Ints | None = None
         if taken[stratum] < sizes[stratum]:
             heapq.heappush(queue, claim(stratum))
     return taken
+
+
+def with_own_floor(sizes: Ints, reads: int, floor: int) -> Bools:
+    """The largest strata, whose floors take at most half of the reads. The others should be drawn as one."""
+    if len(sizes) * floor <= reads / 2:
+        return np.ones(len(sizes), bool)
+    return np.asarray(np.argsort(np.argsort(-sizes, kind="stable")) < reads // (2 * floor) - 1)
 
 
 def audit_size(failure_rate: float | None, *, failures: int, at_least: int) -> int:

@@ -1,10 +1,11 @@
 """Prices and ranks."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from failcost.stats.bands import Band, Bools, Floats, Ints, ratio
+from failcost.stats.bands import Band, Bools, Floats, ratio
 
 
 @dataclass(frozen=True)
@@ -18,8 +19,8 @@ class Prices:
     def priced(self) -> Bools:
         return ~(np.isnan(self.per_occurrence.point) & np.isnan(self.per_handoff.point))
 
-    def __getitem__(self, months: Ints) -> "Prices":
-        return Prices(self.per_occurrence[months], self.per_handoff[months])
+    def __getitem__(self, index: Any) -> "Prices":
+        return Prices(self.per_occurrence[index], self.per_handoff[index])
 
     def times(self, factor: Floats) -> "Prices":
         return Prices(self.per_occurrence.times(factor), self.per_handoff.times(factor))

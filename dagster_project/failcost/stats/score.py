@@ -102,6 +102,10 @@ class Tally:
             side([part.upper for part in parts]),
         )
 
+    def pooled(self) -> "Tally":
+        """The sum over the first axis of totals, such as the months of a window."""
+        return Tally.sum(self[index] for index in range(len(self.point)))
+
     def spread(self, side: Side) -> Floats:
         """The estimate's standard error."""
         return np.asarray(np.sqrt((self.reads * self.unread * side.variance).sum(axis=0)))

@@ -12,12 +12,19 @@ from failcost.stats.bands import Bools, Floats, Ints, ratio
 from failcost.stats.score import Side, Tally
 
 Matrix = sparse.csr_array
+Contrast = Callable[[Floats, Floats], Tally]
 
 _READS_THAT_SHOW_A_VARIANCE = 10
 
 
 def column(values: Floats | Bools) -> Matrix:
     return Matrix(np.asarray(values, float)[:, None])
+
+
+def incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Matrix:
+    """Counts of pairs. A pair with a -1 is left out."""
+    known = (rows >= 0) & (columns >= 0)
+    return Matrix((np.ones(known.sum()), (rows[known], columns[known])), shape)
 
 
 @dataclass(frozen=True)
@@ -36,7 +43,9 @@ class ReadValues:
         return ReadValues(point, low, high, most)
 
     def among(self, reads: Bools, most: Floats) -> "ReadValues":
-        return self.changed(lambda values: Matrix(values.multiply(reads[:, None] * 1.0)), most)
+        """`reads` is by read, or reads x outcomes."""
+        kept = reads if reads.ndim == 2 else reads[:, None]
+        return self.changed(lambda values: Matrix(values.multiply(kept * 1.0)), most)
 
 
 class _Sums(NamedTuple):
@@ -108,6 +117,11 @@ class Strata:
 
     def by_group(self, by_stratum: Floats | Bools) -> Floats:
         return np.bincount(self._group, by_stratum, np.prod(self._shape)).reshape(self._shape).astype(float)
+
+    def holding(self, by_stratum: Matrix) -> Floats:
+        """Groups x months x kinds, from strata x kinds: 1 where the group holds any conversation of the kind."""
+        groups = incidence(self._group, np.arange(len(self.month)), (int(np.prod(self._shape)), len(self.month)))
+        return np.asarray((groups @ by_stratum).toarray().reshape(*self._shape, by_stratum.shape[1]) > 0, float)
 
     @cached_property
     def _has_list(self) -> Bools:
@@ -226,10 +240,34 @@ class Strata:
             Side(-turned.total, turned.variance, turned.room),
         )
 
-    def growth(self, month: int, audit_reads: Floats, coding_reads: Floats) -> Floats:
-        """Groups x options: how many times as many reads each group of a month would have after further reading."""
-        stands_for = self.reads * self.weight
-        size, pool = (self.by_group(x)[:, [month]] for x in (stands_for, stands_for * self.in_pool))
+    def contrast(self, one: ReadValues, other: ReadValues, month: Ints, outcome: Ints) -> Contrast:
+        """For outcomes that no read has both of: a function that gives the tally of a x `one` - b x `other`."""
+
+        def picked(values: Matrix) -> _Sums:
+            sums = self._sums(values)
+            return _Sums(sums.first[:, month, outcome], sums.second[:, month, outcome], sums.evened[month, outcome])
+
+        def less(first: _Sums, second: _Sums, a: Floats, b: Floats) -> _Sums:
+            squares = a**2 * first.second + b**2 * second.second
+            return _Sums(a * first.first - b * second.first, squares, a * first.evened - b * second.evened)
+
+        low, high, other_low, other_high = map(picked, (one.low, one.high, other.low, other.high))
+        point, other_point = (self.total(each.point)[month, outcome] for each in (one, other))
+        most, other_most = (self._most(each)[:, month, outcome] for each in (one, other))
+
+        def tally(a: Floats, b: Floats) -> Tally:
+            lower = self._side(less(low, other_high, a, b), -b * other_most, -1, month)
+            upper = self._side(less(high, other_low, a, b), a * most, 1, month)
+            return Tally(a * point - b * other_point, self._group_reads[:, month], self._unread[:, month], lower, upper)
+
+        return tally
+
+    def growth(self, month: int, audit_reads: Floats, coding_reads: Floats, coding_shares: Floats) -> Floats:
+        """Groups x options: how many times as many reads each group of a month would have after further reading.
+
+        `coding_shares` says, by stratum, how further coding reads would be spread.
+        """
+        size, pool = (self.by_group(x)[:, [month]] for x in (self.reads * self.weight, coding_shares))
         size = np.where(self._has_list[:, [month]], self.by_month(self.conversations * self.listed)[month], size)
         more = audit_reads * size / self.by_month(self.conversations)[month] + coding_reads * ratio(pool, pool.sum(), 0)
         return 1 + ratio(more, self._group_reads[:, [month]], 0.0)

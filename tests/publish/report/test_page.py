@@ -59,7 +59,7 @@ def test_the_two_rankings_differ_and_mark_floors(report, demo):
 
 def test_a_measured_chain_shows_what_the_surfaces_missed(report):
     chain = words(report, "mode-2")
-    assert "0 of 52 failures read from the pool, and 5 of 21 failures in the random audit" in chain
+    assert "0 of 60 failures read from the pool, and 5 of 23 failures in the random audit" in chain
     assert "5 audit cases had no flag: about 850 of the other 63,450" in chain
     assert "1.3% of all 68,000 conversations" in chain
     assert "$12 for each occurrence. Source: Finance: shipping and handling of one return" in chain

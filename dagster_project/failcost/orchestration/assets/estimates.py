@@ -4,17 +4,22 @@ They are one step because every table comes from the same fit to the marts.
 """
 
 from collections.abc import Callable
+from dataclasses import fields
+from functools import cache
 
 import pandas as pd
 
-from failcost.estimates import agreement, lists, plan, rates, recall, trends, weights
+from failcost.estimates import agreement, judges, leads, lists, plan, rates, recall, segments, trends, weights
 from failcost.estimates.estimates import Estimates
+from failcost.estimates.slices import Slices
 from failcost.estimates.study import Study
-from failcost.orchestration.assets import frames
 from failcost.orchestration.steps import Asset, Results, Step, StepRun, published_table
+from failcost.publish.tables import TABLES
 from failcost.sampling.frames import sample_rate
 
-STUDY_MARTS = ("traffic_counts", "pool_counts", "reads", "read_modes", "mode_months", *frames.TABLES)
+STUDY_MARTS = [field.name for field in fields(Study) if field.name != "settings"]
+SLICE_MARTS = [field.name for field in fields(Slices)]
+_SLICES = "slices"  # stands for all of those marts, as one argument
 _KINDS = ("pandas", "scipy")
 
 # Each table's group, its function, and the tables that the function takes after the estimates.
@@ -28,8 +33,13 @@ _TABLES: dict[str, tuple[str, Callable[..., pd.DataFrame], list[str]]] = {
     "monthly_summary": ("estimates", rates.monthly_summary, []),
     "mode_projection": ("estimates", rates.mode_projection, []),
     "mode_rates": ("estimates", rates.mode_rates, []),
-    "surface_recall": ("estimates", recall.surface_recall, ["surface_counts"]),
+    "surface_recall": ("estimates", recall.surface_recall, ["surface_counts", "mode_judges"]),
     "mode_recall": ("estimates", recall.mode_recall, ["surface_recall"]),
+    "judge_quality": ("estimates", judges.judge_quality, [_SLICES]),
+    "judge_reads": ("estimates", judges.judge_reads, [_SLICES]),
+    "judge_checks": ("estimates", judges.judge_checks, [_SLICES, "judge_quality"]),
+    "segment_rates": ("estimates", segments.segment_rates, [_SLICES]),
+    "leads": ("decisions", leads.leads, [_SLICES, "segment_traffic"]),
     "cost_ranking": ("decisions", lists.cost_ranking, ["mode_rates"]),
     "ordinal_list": ("decisions", lists.ordinal_list, []),
     "constraint_list": ("decisions", lists.constraint_list, []),
@@ -41,6 +51,7 @@ _TABLES: dict[str, tuple[str, Callable[..., pd.DataFrame], list[str]]] = {
 }
 _UNPUBLISHED = {
     "sample_checks": "Whether each month's samples could be random, and how much of it they reach.",
+    "judge_checks": "Each judge's coverage and accuracy against its earlier months.",
     "sample_issues": "Reads that are not used as their sheet suggests.",
 }
 
@@ -50,12 +61,17 @@ def _estimate(run: StepRun) -> Results:
     settings, marts = run.build.workspace.settings, {name: run.read(name) for name in STUDY_MARTS}
     marts["traffic_counts"] = marts["traffic_counts"].assign(sample_rate=sample_rate(run.connection, settings))
     estimates = Estimates(Study(**marts, settings=settings))
+    slices = cache(lambda: Slices(*map(run.read, SLICE_MARTS)))
     for name in run.wanted:
         _, table, others = _TABLES[name]
-        yield run.write(name, table(estimates, *map(run.read, others)))
+        frame = table(estimates, *(slices() if other == _SLICES else run.read(other) for other in others))
+        # With nothing to say, a function need not know its table's columns.
+        empty = not len(frame.columns)
+        yield run.write(name, pd.DataFrame(columns=[each.name for each in TABLES[name].fields]) if empty else frame)
 
 
-def _asset(name: str, group: str, parents: list[str]) -> Asset:
+def _asset(name: str, group: str, others: list[str]) -> Asset:
+    parents = [*STUDY_MARTS, *(mart for other in others for mart in (SLICE_MARTS if other == _SLICES else [other]))]
     if name in _UNPUBLISHED:
         return Asset(name, parents, _UNPUBLISHED[name], group, _KINDS)
     return published_table(name, parents, group, _KINDS)
@@ -63,6 +79,6 @@ def _asset(name: str, group: str, parents: list[str]) -> Asset:
 
 STEP = Step(
     "estimates",
-    [_asset(name, group, [*STUDY_MARTS, *others]) for name, (group, _, others) in _TABLES.items()],
+    [_asset(name, group, others) for name, (group, _, others) in _TABLES.items()],
     _estimate,
 )

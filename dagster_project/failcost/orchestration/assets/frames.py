@@ -4,10 +4,14 @@ from failcost.orchestration.stamps import digest
 from failcost.orchestration.steps import Asset, Results, Step, StepRun
 from failcost.sampling.frames import SHEET_FRAMES, FrameJoin
 
-_PARENTS = ["reads", "int_traffic_cells", "int_conversation_facts", "int_period_facts", "raw/draws"]
+_PARENTS = [
+    *("reads", "read_segments", "raw/draws"),
+    *("int_traffic_cells", "int_conversation_facts", "int_period_facts", "int_segment_values"),
+]
 TABLES = {
     "frame_cells": "The traffic of each month that has reads, counted by the frames that hold it.",
     "frame_strata": "The frames and strata behind each signature of frame_cells.",
+    "frame_segments": "The same traffic, counted by signature and segment.",
     "read_cells": "The cell of each conversation that a sheet or a draw names.",
     "draw_steps": "Each time that a draw was made or extended.",
     "draw_rows": "The conversations that each draw chose, in reading order.",

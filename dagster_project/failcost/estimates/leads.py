@@ -1,0 +1,51 @@
+"""The `leads` table: where a surface fires unusually often, what the reads say of it, and what to read next."""
+
+import shlex
+
+import numpy as np
+import pandas as pd
+
+from failcost.estimates.confirmation import Confirmation, SegmentCounts
+from failcost.estimates.counts import Counts
+from failcost.estimates.raised_flags import raised_flags
+from failcost.estimates.slices import Slices
+from failcost.estimates.study import CODING, columns, numbers
+
+_KEY = ["month", "segment", "value"]
+_READS_WITH_NO_PLAN = 100
+_READS_FOR_A_BASELINE = 250
+
+
+def _commands(counts: Counts, leads: pd.DataFrame) -> list[str | None]:
+    """A draw's size counts what it holds already. A thin baseline needs the month's own draw too."""
+    study = counts.study
+    rows = study.draw_rows.merge(study.draw_steps, on=["month", "arm", "step"])
+    of_month = rows[rows["segment"] == ""].groupby("month").size()
+    steered = rows[(rows["arm"] == CODING) & (rows["kind"] == "all")].groupby(_KEY, as_index=False).size()
+    drawn = np.nan_to_num(numbers(leads[_KEY].merge(steered, how="left")["size"]))
+    commands: list[str | None] = []
+    rated = counts.has_rates[study.month_index(leads)]
+    for lead, held, is_rated in zip(leads.to_dict("records"), drawn, rated, strict=True):
+        draw, more = f"failcost draw all --month {lead['month']:%Y-%m}", lead["reads_to_confirm"]
+        size = max(held, _READS_WITH_NO_PLAN) if np.isnan(more) else held + more
+        command = f"{draw} --where {shlex.quote('='.join([lead['segment'], lead['value']]))} --size {size:.0f}"
+        if np.isnan(more) and (held or not is_rated):
+            command = f"{draw} --size {of_month.get(lead['month'], 0) + _READS_FOR_A_BASELINE} && {command}"
+        commands.append(command if lead["status"] == "unconfirmed" else None)
+    return commands
+
+
+def leads(counts: Counts, slices: Slices, segment_traffic: pd.DataFrame) -> pd.DataFrame:
+    found = raised_flags(slices.surface_comparisons)
+    if not len(found):
+        return pd.DataFrame()
+    modes = slices.mode_judges.rename(columns={"judge": "surface"})[["month", "surface", "mode"]]
+    found = found.merge(modes.drop_duplicates(["month", "surface"], keep=False), how="left")
+    found["judged_share"] = found["judged"] / found[_KEY].merge(segment_traffic, how="left")["conversations"]
+    confirmation = Confirmation(SegmentCounts(counts.study), slices, found)
+    table = found.assign(
+        status=confirmation.status,
+        reads_to_confirm=confirmation.reads_to_confirm(),
+        **columns(confirmation.figures(), (len(found),)),
+    )
+    return table.assign(command=pd.Series(_commands(counts, table), dtype="str"))
