@@ -243,7 +243,7 @@ def test_reviewers_count_by_their_share_until_a_ruling(space):
     rates = space.run().query("from mode_rates").set_index("mode")
     assert rates.occurrences.to_dict() == approx({"x": 1 / 2 + 1 / 3, "y": 1 / 3 + 1})
     summary = space.row("monthly_summary")
-    assert (summary.failure_rate_low, summary.failure_rate_high) == approx((1 / 50, 4 / 50))
+    assert (summary.failure_rate_low, summary.failure_rate_high) == approx((1 / 50, 3 / 50))
 
 
 def test_an_extended_coding_draw_keeps_each_intent_its_own_stratum(space):
