@@ -46,3 +46,30 @@ def test_added_edited_and_overlapping_files(space):
 
     space.configure('time_zone = "Asia/Tokyo"')
     assert not counts(space.run())[0]
+
+
+def test_labels_are_joined_without_counting_again(space):
+    def built():
+        with closing(connect(space.root / ".failcost/build/warehouse.duckdb")) as connection:
+            return connection.execute("select count(*), sum(failed) from reads").fetchone()
+
+    def rebuilt(table):
+        """A table that is built again loses its comment."""
+        with closing(connect(space.root / ".failcost/build/warehouse.duckdb")) as connection:
+            query = "select comment from duckdb_tables() where table_name = ?"
+            (comment,) = connection.execute(query, [table.split(".")[-1]]).fetchone()
+            connection.execute(f"comment on table {table} is 'seen'")
+        return comment is None
+
+    write_months(space.root, [0], 2000)
+    space.run()
+    (reads, failed), tables = built(), ("int_traffic_cells", "build.unchanged_rows")
+    assert list(map(rebuilt, tables)) == [True, True]
+    log = pd.read_csv(space.root / "inputs/conversations/2000-01.csv")
+    read = pd.concat(map(pd.read_csv, space.root.glob("inputs/[ac][uo]d*/*")))["conversation_id"]
+    unread = log.loc[~log["conversation_id"].isin(read), ["conversation_id"]]
+    for rows, verdict, is_gathered in ((2, "pass", True), (2, "fail", False), (3, "fail", True)):
+        space.write("audit/more.csv", unread[:rows].assign(verdict=verdict))
+        space.run()
+        assert built() == (reads + rows, failed + rows * (verdict == "fail"))
+        assert list(map(rebuilt, tables)) == [False, is_gathered]

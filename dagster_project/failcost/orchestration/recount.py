@@ -74,13 +74,18 @@ class Recount:
         """Make the sources. `sampled` are tables of ids. Returns how many rows of the logs have to be counted."""
         self.connection.execute(f"""
             create schema if not exists recount;
-            create table if not exists build.counted_files ({_FILE_COLUMNS})
+            create table if not exists build.counted_files ({_FILE_COLUMNS});
+            create table if not exists build.gathered_ids (conversation_id varchar)
         """)
         counted = set() if from_nothing else self._counted()
         same, changed = counted & now, counted ^ now
         is_full = sum(file.rows for file in changed) >= sum(file.rows for file in same) / 2
         if is_full:
             counted, same, changed = set(), set(), now
+        # The null stands for the gathering itself, since there may be no ids.
+        ids = "select null::varchar" + "".join(f" union all select conversation_id from {table}" for table in sampled)
+        if not (is_full or changed or self.connection.execute(f"{ids} except from build.gathered_ids").fetchall()):
+            return 0
         named = [f"({_rows(log, changed)})" for log in LOG_COLUMNS] + sampled
         # The versions of a ticket that was linked anew lie in several conversations, which must be counted together.
         tickets = f"({_rows('handoffs', counted | now)}) where ticket_id is not null"
@@ -94,6 +99,8 @@ class Recount:
         statements = [
             f"create or replace table build.unchanged_rows as from ({unchanged}) "
             + ("where false" if is_full else f"where hash(conversation_id) in ({wanted})"),
+            # Until a log changes, the sources serve any labels on these conversations.
+            f"create or replace table build.gathered_ids as from ({ids}) where {not (changed or is_full)}",
             # Emptied counts are behind no file.
             *["delete from build.counted_files"] * is_full,
             *(

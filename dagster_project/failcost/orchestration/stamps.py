@@ -22,10 +22,11 @@ class Provenance:
     parents: dict[str, str]  # their stamps when it was built
     settings: str
     also_read: str = ""
+    content: str = ""  # a digest of all that its children's rows depend on, where its parents change more often
 
     @property
     def stamp(self) -> str:
-        return digest(sorted(self.parents.items()), self.settings, self.also_read)
+        return digest(self.content or sorted(self.parents.items()), self.settings, self.also_read)
 
 
 class Stamps:

@@ -47,6 +47,7 @@ class Built:
     asset: str
     metadata: Mapping[str, Any] = field(default_factory=dict)
     also_read: str = ""  # a digest of what it depends on beyond its parents and the settings
+    content: str = ""  # see Provenance
 
 
 @dataclass(frozen=True)
@@ -137,7 +138,7 @@ class StepRun:
             return None
         stamps = self.build.stamps
         parents = {each: stamps.built[each].stamp for each in self.wanted[built.asset].parents}
-        provenance = Provenance(parents, self.build.settings_digest, built.also_read)
+        provenance = Provenance(parents, self.build.settings_digest, built.also_read, built.content)
         stamps.record({built.asset: provenance})
         return provenance.stamp
 

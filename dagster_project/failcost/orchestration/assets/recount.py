@@ -1,6 +1,7 @@
 """What has to be counted since the last count. Its tables are made together, because they must agree."""
 
 from failcost.orchestration.recount import LOG_COLUMNS, Recount, log_files
+from failcost.orchestration.stamps import digest
 from failcost.orchestration.steps import Asset, Built, Results, Step, StepRun
 
 _SAMPLED = ["audit", "coding", "draws"]
@@ -17,13 +18,12 @@ def recount(run: StepRun) -> Recount:
 
 
 def _prepare(run: StepRun) -> Results:
-    rows = 0
-    if set(run.wanted) - run.current:
-        with run.build.draft() as draft:
-            files = log_files(run.files, draft.catalog)
-        from_nothing = run.build.options.force or bool(run.build.spark())
-        rows = recount(run).prepare(files, [f"raw.{name}" for name in _SAMPLED], from_nothing=from_nothing)
-    yield from (Built(name, {"log rows to count": rows}) for name in run.wanted)
+    with run.build.draft() as draft:
+        files = log_files(run.files, draft.catalog)
+    from_nothing = run.build.options.force or bool(run.build.spark())
+    rows = recount(run).prepare(files, [f"raw.{name}" for name in _SAMPLED], from_nothing=from_nothing)
+    # Labels change which rows these tables hold, but not the counts that come of them.
+    yield from (Built(name, {"log rows to count": rows}, content=digest(sorted(files))) for name in run.wanted)
 
 
 STEP = Step(
