@@ -78,3 +78,24 @@ def test_a_judge_that_stops_catching_its_mode_is_noticed_and_a_steady_one_is_not
     checks = judge_checks(estimates, slices, judge_quality(estimates, slices))
     shifted = (checks[["recall_gap", "false_positive_rate_gap"]] > 0).any(axis=1)
     assert shifted.tolist() == [False, False, False, True] * 10
+
+
+def test_a_draw_in_traffic_that_the_audit_does_not_cover_adds_nothing_to_the_month():
+    population = leads.release(0.3)
+    audit = Step("audit", -population.release, [300])
+    late = leads.month_of(population, 1, 200, whole=False).steps
+    alone, beside = (trials([Month(population, [audit, *more])], 1)[0] for more in ([], late))
+    assert beside.occurrences.point[0, 0] == alone.occurrences.point[0, 0] > 0
+
+
+def test_a_judge_of_a_mode_that_was_split_is_scored_on_its_parts():
+    usual = leads.release()
+    none = np.zeros_like(usual.flag)
+    split = Judged.of(
+        np.c_[none, usual.has_mode], np.c_[usual.score, usual.score], np.c_[usual.flag, usual.flag], usual.release
+    )
+    estimates, slices, _ = trials([leads.month_of(split)], 1)
+    modes = estimates.study.mode_months
+    modes["parent"] = modes["mode"].map({"m1": "m0"})
+    parent, child = judge_quality(estimates, slices).precision
+    assert parent == child > 0.2

@@ -8,7 +8,7 @@ import pandas as pd
 from failcost.estimates.estimates import Estimates
 from failcost.estimates.study import Study
 from failcost.settings import Settings
-from failcost.stats.allocation import allocate
+from failcost.stats.allocation import allocate, with_own_floor
 
 ARMS = ("audit", "coding")
 NONE = np.zeros(0, int)
@@ -192,6 +192,9 @@ def estimates_of(frames, **settings):
 
 
 def redraw(population, count, *, measured=True, failures_only=False, by_hand=False, **sizes):
-    chosen = draws(population, count, failures_only=failures_only, **sizes)
-    drawn = () if by_hand or failures_only else ARMS
-    return estimates_of(marts(population, chosen, measured=measured, drawn=drawn))
+    drawn, intent = () if by_hand or failures_only else ARMS, population.intent
+    if drawn:
+        pool = np.bincount(intent[population.flagged], minlength=intent.max() + 1)
+        intent = np.where(with_own_floor(pool, sizes.get("coding", 50), 2)[intent], intent, len(pool))
+    chosen = draws(population, count, failures_only=failures_only, intent=intent, **sizes)
+    return estimates_of(marts(population, chosen, measured=measured, drawn=drawn, intent=intent))

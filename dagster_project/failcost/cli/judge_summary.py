@@ -15,14 +15,14 @@ _MOST_SEGMENTS = 8
 LEAD_ALERTS = ("lead", "lead_confirmed")
 
 
-def print_leads(connection: Connection, summary: Any, show: Figures, folder: str) -> None:
+def print_leads(connection: Connection, summary: Any, show: Figures, folder: str, *, only_open: bool = False) -> None:
     found = rows(
         connection,
-        f"from leads where month = '{summary.month}' order by status = 'refuted', status, "
-        "flag_rate / expected_flag_rate desc, segment, value, surface",
+        f"from leads where month = '{summary.month}' and (status = 'unconfirmed' or {not only_open}) "
+        "order by status = 'refuted', status, flag_rate / expected_flag_rate desc, segment, value, surface",
     )
     if found:
-        heading("Leads: where a surface fires unusually often")
+        heading(f"Leads in {summary.month:%B}: where a surface fires unusually often")
     for row in found[:_MOST_LEADS]:
         paragraph(f"{row.status}: {leads.lead(row, show)}", indent="    ")
         if row.command:

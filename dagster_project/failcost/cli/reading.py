@@ -8,7 +8,7 @@ import click
 
 from failcost.cli import terminal
 from failcost.cli.options import MONTH, bring_up_to_date, workspace_argument
-from failcost.text.formatting import plural
+from failcost.text.formatting import Figures, plural
 
 if TYPE_CHECKING:
     from failcost.sampling.drawing import Drawn
@@ -91,6 +91,7 @@ def draw(
 @workspace_argument
 def plan(folder: Path) -> None:
     """Say what to read next, and which decision that could settle."""
+    from failcost.cli.judge_summary import print_leads
     from failcost.sampling.records import PLAIN, STEERED, recorded_draws
     from failcost.workspace.folder import Workspace
     from failcost.workspace.published import open_publication, rows
@@ -100,6 +101,8 @@ def plan(folder: Path) -> None:
     with open_publication(workspace) as connection:
         months = rows(connection, "from monthly_summary order by month")
         steps = rows(connection, "from reading_plan order by not worth_it, audit_reads + coding_reads, decision")
+        for month in months[-2:]:
+            print_leads(connection, month, Figures(month.currency, rounded=False), str(folder), only_open=True)
     rated = [month for month in months if month.method]
     if months and not months[-1].method:
         terminal.heading(f"{months[-1].month:%B %Y} has no rates")

@@ -82,7 +82,7 @@ class Confirmation:
         )
         had_judge = incidence(study.month_index(judges), places(study.modes, judges["mode"]), tracking.listed.shape)
         started = (np.arange(len(study.months))[:, None] >= tracking.start) | (had_judge.toarray() > 0)
-        shows = tracking.listed & started & self.counts.design.coded[:, None]
+        shows = tracking.looked_for & started & self.counts.design.coded[:, None]
         return np.where(shows[source, self._mode] | (self._mode < 0) | (source == self.month), source, -1)
 
     @cached_property
@@ -136,7 +136,7 @@ class Confirmation:
 
     @cached_property
     def _cases(self) -> ReadValues:
-        return self._of_leads(self.counts.occurring, self.counts.failing(self.counts.study.failed))
+        return self._of_leads(self.counts.with_splits, self.counts.failing(self.counts.study.failed))
 
     @cached_property
     def _flagged_cases(self) -> ReadValues:
@@ -190,6 +190,7 @@ class Confirmation:
         costs = self._of_leads(counts.priced(counts.study.prices), ReadValues(nothing, nothing, nothing, np.zeros(1)))
         prices = counts.study.prices
         known = prices.priced & (counts.handoffs_known[:, None] | np.isnan(prices.per_handoff.point))
+        known &= np.arange(len(known))[:, None] < counts.tracking.split  # its parts have prices of their own
         is_priced = confirmed & (self._mode >= 0) & known[self.month, self._mode]
         excess = self._tally(self._cases, size, size).band(counts.confidence).within(0, size).where(confirmed)
         return {

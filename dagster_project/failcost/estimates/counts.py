@@ -93,6 +93,16 @@ class Counts:
         return self.values(self.study.occurring, self.unsure)
 
     @cached_property
+    def with_splits(self) -> ReadValues:
+        """Each mode together with those that were split from it."""
+        family = self.tracking.family
+        if family.sum() == len(family):
+            return self.occurring
+        return self.occurring.changed(
+            lambda shares: Matrix(Matrix(shares @ Matrix(family * 1.0)).minimum(1)), self.occurring.most
+        )
+
+    @cached_property
     def tally(self) -> Tally:
         return self.design.strata.tally(self.occurring)
 

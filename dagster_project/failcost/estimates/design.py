@@ -276,6 +276,8 @@ class Design:
         sampled &= self.covered_cells[study.read_cell] & (~on_list | (study.failed > 0) | self.skipped)
         is_case = study.failed > study.uncoded
         alone = ~sampled & (is_case | (study.is_read & ~self.in_audit & ~on_list))
+        # A later draw in traffic that no audit covers would add its cases to a figure that is about other traffic.
+        alone &= self.covered_cells[study.read_cell] | ~self.coding_draw.sampled
         chance = _distinct(self._audit_chance, np.where(pool, self._coding_chance, -1))
         chance = self._joined_to_nearest(chance, self.covered_cells, sampled)
         parts = self._partition(self.covered_cells, chance, sampled, alone)

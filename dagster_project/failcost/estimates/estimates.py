@@ -80,7 +80,8 @@ class Estimates(Counts):
         conversations = self.study.traffic("conversations")[:, None]
         count = self.direct(decision_confidence(self.confidence, self.design.looks)[:, None])
         unreached = conversations - self.design.covered[:, None]
-        return Band.of(count.point, count.low, count.high + unreached).times(1 / conversations).where(self.rated)
+        low = np.maximum(count.low, self.study.cases(self.study.is_read, self.occurring.low))
+        return Band.of(count.point, low, count.high + unreached).times(1 / conversations).where(self.rated)
 
     @cached_property
     def awaits_reads(self) -> Bools:

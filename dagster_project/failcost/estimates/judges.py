@@ -85,7 +85,7 @@ class Judges:
     @cached_property
     def _cases(self) -> tuple[Floats, Floats, Floats]:
         """Each read's share of the pair's mode, and the least and most that it could be."""
-        values, mode = self.counts.occurring, places(self.counts.study.modes, self._pairs["mode"])
+        values, mode = self.counts.with_splits, places(self.counts.study.modes, self._pairs["mode"])
         point, low, high = (np.minimum(each[:, mode].toarray(), 1) for each in (values.point, values.low, values.high))
         return point, low, high
 
@@ -104,7 +104,7 @@ class Judges:
         """Months x pairs. Misses need audit failures with modes, and false alarms need a sheet that has its passes."""
         design, tracking = self.counts.design, self.counts.tracking
         shows = design.coded if measure == "recall" else ~design.failures_only
-        looked = tracking.listed[:, places(self.counts.study.modes, self._pairs["mode"])]
+        looked = tracking.looked_for[:, places(self.counts.study.modes, self._pairs["mode"])]
         return np.asarray(self._ran & looked & (design.has_rates & shows)[:, None])
 
     def _window(self, measure: str, lags: range) -> tuple[Ints, Bools]:

@@ -207,8 +207,8 @@ class Study:
     def occurring(self) -> Matrix:
         return self.shares("share_of_votes", self.uncoded)
 
-    def cases(self, among: Bools) -> Floats:
+    def cases(self, among: Bools, shares: Matrix | None = None) -> Floats:
         """Months x modes: the cases among these reads, unweighted."""
         (read,) = np.nonzero(among)
         by_month = Matrix((np.ones(len(read)), (self.read_month[read], read)), (len(self.months), len(among)))
-        return np.asarray((by_month @ self.occurring).toarray(), float)
+        return np.asarray((by_month @ (self.occurring if shares is None else shares)).toarray(), float)

@@ -14,21 +14,14 @@ from failcost.stats.bands import Band, Bools, Floats, Ints, ratio
 from failcost.stats.intervals import decision_confidence
 from failcost.stats.score import Tally
 from failcost.stats.significance import moved
-from failcost.stats.strata import Matrix
 
 _MONTHS_BEFORE_A_FIX = 3
 
 
 def _with_splits(counts: Counts) -> Tally:
-    """Each mode together with those that were split from it, so that a split is no fall."""
-    family = counts.tracking.family
-    if family.sum() == len(family):
-        return counts.tally
-
-    def together(shares: Matrix) -> Matrix:
-        return Matrix(Matrix(shares @ Matrix(family * 1.0)).minimum(1))
-
-    return counts.design.strata.tally(counts.occurring.changed(together, counts.occurring.most))
+    """So that a split is no fall."""
+    values = counts.with_splits
+    return counts.tally if values is counts.occurring else counts.design.strata.tally(values)
 
 
 def _shapley(before: list[Floats], after: list[Floats]) -> list[Floats]:
