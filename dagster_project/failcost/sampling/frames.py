@@ -39,6 +39,9 @@ COUNTED_TABLES = {
     "read_cells": "month date, conversation_id varchar, cell bigint",
 }
 _STALE = "month in (select month from stale_months)"
+# Conversations that are alike in all of these are one `kind`, so a traffic-sized row needs only that and its id's hash.
+_KIND = "hash(started_on, intent, segments, surfaces, handoff_file is not null)"
+_MOST_OPEN_FILES = 50  # past about a hundred, DuckDB starts further files for a partition unless its rows are sorted
 
 
 def _rows_of(draw: Draw) -> list[tuple[object, ...]]:
@@ -162,10 +165,12 @@ class FrameJoin:
         self.connection.execute(f"""
             copy (
                 select month, arm, id_hash, if(arm = 'coding', intent, '') as stratum
-                from traffic_now join outgrown using (month) anti join ({held}) using (month, arm, id_hash)
-                where arm = 'audit' or surfaces is not null
-                order by month, arm
-            ) to {literal(staging)} (format parquet, partition_by (month, arm))
+                from traffic_now
+                join (from kinds join outgrown using (month) where arm = 'audit' or surfaces is not null)
+                    using (month, kind)
+                anti join ({held}) using (month, arm, id_hash)
+                {"order by month, arm" * (len(layers) > _MOST_OPEN_FILES)}
+            ) to {literal(staging)} (format parquet, compression uncompressed, partition_by (month, arm))
         """)
         folder(self.workspace).mkdir(exist_ok=True)
         added: list[tuple[object, ...]] = []
@@ -184,23 +189,30 @@ class FrameJoin:
         )
         by_segment = with_segments("segment_cells")
         self.connection.execute(f"""
-            create or replace temp table placed as
+            create or replace temp table signed_kinds as
             with signed as (
                 select month, id_hash, ({unordered_hash("month, arm, step, drawn, stratum")} >> 1)::bigint as signature
                 from ({members}) group by month, id_hash
-            )
-            select month, id_hash, coalesce(signed.signature, 0) as signature, started_on, surfaces, intent, segments,
-                if(surfaces is null, null, intent) as pool_intent, handed_off,
-                (hash(month, signed.signature, started_on, surfaces, pool_intent) >> 1)::bigint as cell
-            from traffic_now left join signed using (month, id_hash);
+            ),
+            named as (select month, conversation_id, {ID_HASH} as id_hash from reads)
+            select month, kind, signature, conversation_id, count(*) as conversations, min(id_hash) as id_hash
+            from traffic_now left join signed using (month, id_hash) left join named using (month, id_hash)
+            group by all;
+
+            create or replace temp table placed as
+            select * replace (coalesce(signed_kinds.signature, 0) as signature),
+                if(surfaces is null, null, intent) as pool_intent,
+                (hash(month, signed_kinds.signature, started_on, surfaces, pool_intent) >> 1)::bigint as cell
+            from signed_kinds join kinds using (month, kind);
 
             insert into frame_cells
-            select month, cell, signature, day(started_on), surfaces, pool_intent, count(*), count_if(handed_off)
+            select month, cell, signature, day(started_on), surfaces, pool_intent, sum(conversations),
+                sum(if(handed_off, conversations, 0))
             from placed group by all;
 
             insert into frame_segments
             with segment_cells as materialized (
-                select month, signature, started_on, intent, segments, count(*) as conversations
+                select month, signature, started_on, intent, segments, sum(conversations) as conversations
                 from placed group by all
             )
             select month, signature, segment, value, sum(conversations) from {by_segment} group by all;
@@ -213,11 +225,9 @@ class FrameJoin:
                 on drawn and (members.month, members.arm, members.step, members.stratum)
                     = (cutoffs.month, cutoffs.arm, cutoffs.step, cutoffs.stratum);
 
-            insert into read_cells
-            select month, conversation_id, cell
-            from placed join (select month, conversation_id, {ID_HASH} as id_hash from reads) using (month, id_hash);
+            insert into read_cells select month, conversation_id, cell from placed where conversation_id is not null;
 
-            drop table placed; drop table traffic_now
+            drop table placed; drop table signed_kinds; drop table kinds; drop table traffic_now
         """)
 
     def _facts(self) -> str:
@@ -253,9 +263,13 @@ class FrameJoin:
         if self.connection.execute(f"from states where {_STALE} limit 1").fetchall():
             self.connection.execute(f"""
                 create or replace temp table traffic_now as
-                select month, {ID_HASH} as id_hash, started_on, intent, segments, surfaces,
+                select month, {ID_HASH} as id_hash, {_KIND} as kind
+                from {self._facts()} where month in (select month from states where {_STALE});
+
+                create or replace temp table kinds as
+                select distinct month, {_KIND} as kind, started_on, intent, segments, surfaces,
                     handoff_file is not null as handed_off
-                from {self._facts()} where month in (select month from states where {_STALE})
+                from int_traffic_cells where {_STALE}
             """)
             self._fix_new_frames()
             self._count()
