@@ -6,6 +6,7 @@ import shutil
 from contextlib import contextmanager
 from datetime import datetime
 from html import unescape
+from types import SimpleNamespace
 
 import duckdb
 
@@ -63,6 +64,7 @@ def hostile(connection):
     """Every column that holds users' text starts with markup."""
     text = ["mode", "intent", "cost_source", "signed_by", "consequence", "level", "message", "reason", "system"]
     text += ["other_system", "cheaper_below", "true_intent", "predicted_intent", "evaluation", "scenario", "surface"]
+    text += ["conversation_id", "description", "judge", "segment", "value", "command"]
     for column in text:
         for table in having(column):
             name = identifier(column)
@@ -71,7 +73,8 @@ def hostile(connection):
 
 
 def page(connection, descriptions=None):
-    return render_report(connection, datetime(2027, 1, 1), descriptions or {})
+    declared = [SimpleNamespace(mode=mode, description=text) for mode, text in (descriptions or {}).items()]
+    return render_report(connection, datetime(2027, 1, 1), declared)
 
 
 def words(html, part=None):

@@ -16,7 +16,7 @@ import datetime, sys, time, dbt.cli.main, duckdb, pandas
 connection = duckdb.connect(sys.argv[1], read_only=True)
 start = time.perf_counter()
 from failcost.publish.report.page import render_report
-page = render_report(connection, datetime.datetime.now(), {})
+page = render_report(connection, datetime.datetime.now())
 print(time.perf_counter() - start, len(page.encode()))
 """
 PANDAS = """

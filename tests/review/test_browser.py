@@ -42,7 +42,8 @@ def test_a_draw_is_read_and_published_by_keyboard_alone(browser, serve, unread):
 
     tab.get_by_role("button", name="Publish").press("Enter")
     tab.wait_for_url("**/report", timeout=120_000)
-    expect(tab.locator("article", has_text="Loses the order")).to_be_visible()
+    tab.locator("article", has_text="Loses the order").get_by_role("link", name=ids[1]).click()
+    expect(tab.locator(".about h2")).to_have_text(ids[1])
 
 
 def test_a_failed_save_is_shown_and_keeps_what_was_typed(browser, unread):

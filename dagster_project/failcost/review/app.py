@@ -134,7 +134,7 @@ class Site:
         """Here, each id in it also leads to its conversation."""
         if not (path := report_path(self.desk.workspace)).exists():
             return HTMLResponse("Nothing has been published yet.", 404)
-        html = re.sub(r'<a data-id="([^"]*)"', r'<a href="conversation?id=\1"', path.read_text(encoding="utf-8"))
+        html = re.sub(r'<a data-id="([^"]*)"[^>]*', r'<a href="conversation?id=\1"', path.read_text(encoding="utf-8"))
         html = html.replace("<main>", '<main><p class="note"><a href="./">Back to reading</a></p>', 1)
         return HTMLResponse(html, headers={POLICY: REPORT_POLICY})
 

@@ -6,6 +6,7 @@ import signal
 import socket
 import sys
 import time
+from contextlib import contextmanager
 from dataclasses import dataclass
 from urllib.request import ProxyHandler, Request, build_opener
 
@@ -45,12 +46,9 @@ class Served:
         return [message["title"].partition(": ")[2] for message in self.hook.received]
 
 
-@pytest.fixture(scope="module")
-def served(new_space):
-    space, port = new_space(), free_port()
-    space.configure(SETTINGS)
-    Months().typical("2026-01").write(space)
-    (space.root / "inputs" / "audit.csv").rename(space.root / "late.csv")
+@contextmanager
+def serving(space):
+    port = free_port()
     with listening(Webhook) as hook:
         command = [sys.executable, "-m", "failcost", "serve", space.root, "--port", str(port)]
         command = ["sh", "-c", 'trap "" INT; exec "$@"', "sh", *command]  # as a script's background job starts
@@ -63,6 +61,28 @@ def served(new_space):
                 process.wait(120)
 
 
+def test_the_schedules_tick_alone_publishes_and_notifies(space):
+    """The sensor acts on its second look at the inputs, which here is an hour away."""
+    space.configure(SETTINGS.replace("poll_seconds = 2", "poll_seconds = 3600"))
+    Months().typical("2026-01").add("2026-02", 500).write(space)
+    with serving(space) as served:
+        until(lambda: "SUCCESS" in served.runs("schedule_name"))
+        assert served.runs("sensor_name") == []
+        assert space.row("monthly_summary", month="2026-01").method == "measured"
+        assert "January 2026" in (space.root / "report.html").read_text(encoding="utf-8")
+        assert "audit_missing" in served.hook.received[0]["message"]
+
+
+@pytest.fixture(scope="module")
+def served(new_space):
+    space = new_space()
+    space.configure(SETTINGS)
+    Months().typical("2026-01").write(space)
+    (space.root / "inputs" / "audit.csv").rename(space.root / "late.csv")
+    with serving(space) as started:
+        yield started
+
+
 def test_a_daemon_tick_publishes_the_month_and_sends_its_alert(served):
     until(lambda: served.runs("sensor_name") == ["SUCCESS"])
     assert served.space.row("monthly_summary").conversations == 2000
@@ -70,7 +90,7 @@ def test_a_daemon_tick_publishes_the_month_and_sends_its_alert(served):
     assert (served.space.root / "report.html").exists()
 
 
-def test_the_schedule_ticks_too(served):
+def test_a_tick_with_nothing_new_sends_nothing_again(served):
     until(lambda: "SUCCESS" in served.runs("schedule_name"))
     state = served.ask("{repositoriesOrError {... on RepositoryConnection {nodes {schedules {scheduleState {id}}}}}}")
     (schedule,) = state["repositoriesOrError"]["nodes"][0]["schedules"]

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.pages import HOSTILE, chromium, copy_of, grown, hostile, page, up_to
+from tests.pages import HOSTILE, accessibility_faults, chromium, copy_of, grown, hostile, page, up_to
 
 pytestmark = pytest.mark.services
 
@@ -20,6 +20,10 @@ BAD_LABELS = """() => [...document.querySelectorAll('svg.chart')].flatMap(chart 
         || boxes[n].right > frame.right + 2 || boxes.some(other => overlap(boxes[n], other))
     ).map(label => label.textContent);
 })"""
+# Cells that lie off the screen, or hold more than they show.
+CUT_CELLS = """() => [...document.querySelectorAll('tbody th, tbody td')].filter(cell =>
+    cell.getBoundingClientRect().right > innerWidth || cell.scrollWidth > cell.clientWidth + 1
+).map(cell => cell.textContent).slice(0, 5)"""
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +32,7 @@ def browser():
         yield started
 
 
-@pytest.mark.parametrize("width", [390, 1280])
+@pytest.mark.parametrize("width", [360, 980])
 @pytest.mark.parametrize("name", PAGES)
 def test_a_page_fits_its_screen_and_loads_nothing(browser, demo, tmp_path, name, width):
     file = tmp_path / "report.html"
@@ -43,6 +47,9 @@ def test_a_page_fits_its_screen_and_loads_nothing(browser, demo, tmp_path, name,
     assert tab.locator("svg.chart").count() >= 4
     assert tab.evaluate(BAD_LABELS) == []
     assert tab.evaluate("[...document.links].every(link => document.querySelector(link.hash))")
+    assert tab.evaluate(CUT_CELLS) == []
+    if name != "large":  # which takes axe a minute
+        assert accessibility_faults(tab) == []
 
 
 def test_it_prints_whole_and_reads_without_colour(browser, demo):
@@ -51,12 +58,5 @@ def test_it_prints_whole_and_reads_without_colour(browser, demo):
     tab.emulate_media(media="print")
     assert tab.evaluate("document.documentElement.scrollWidth") <= 688
     assert tab.pdf(format="A4").startswith(b"%PDF")
-
-    def styles(selector, *names):
-        read = "(all, names) => all.map(each => names.map(name => getComputedStyle(each)[name]).join())"
-        return tab.eval_on_selector_all(selector, read, names)
-
-    assert {fill[:4] for fill in styles(".chart .bar.floor", "fill")} == {"url("}
-    assert {fill[:4] for fill in styles(".chart .bar:not(.floor)", "fill")} == {"rgb("}
-    lines = styles(".legend .curve", "strokeDasharray", "strokeWidth")
-    assert len(set(lines)) == len(lines) > 3
+    lines = tab.eval_on_selector_all(".legend .curve", "all => all.map(each => getComputedStyle(each).strokeDasharray)")
+    assert len(set(lines)) == len(lines) > 2

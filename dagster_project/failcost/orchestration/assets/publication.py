@@ -16,22 +16,21 @@ from failcost.orchestration.draft import Draft
 from failcost.orchestration.steps import Asset, Built, Check, Checked, Results, Step, StepRun
 from failcost.publish.database import stage_database
 from failcost.publish.delivery.outbox import ROUTES, deliver
-from failcost.publish.report.page import render_report
+from failcost.publish.report.page import DECLARED_MODES, render_report
 from failcost.publish.tables import TABLES
 from failcost.sampling.kept_transcripts import erase_transcripts
 from failcost.sampling.records import erase_month
 from failcost.text.formatting import plural
 from failcost.text.sql import literal
 from failcost.workspace.folder import commit_file
-from failcost.workspace.published import report_path, staged, validations_path
+from failcost.workspace.published import report_path, rows, staged, validations_path
 
 _DELIVERED = "delivered"
 
 
 def _report(run: StepRun) -> Results:
     workspace = run.build.workspace
-    descriptions = run.connection.execute("select distinct mode, description from mode_months").fetchall()
-    page = render_report(run.connection, publication_time(run), dict(descriptions))
+    page = render_report(run.connection, publication_time(run), rows(run.connection, DECLARED_MODES))
     size = staged(workspace, report_path).write_bytes(page.encode())
     yield Built("report", {"path": dg.MetadataValue.path(report_path(workspace)), "bytes": size})
 

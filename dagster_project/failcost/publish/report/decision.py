@@ -3,25 +3,36 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from types import SimpleNamespace
+from typing import NamedTuple
 
 from failcost.publish import monthly_sentences as sentences
+from failcost.publish.report.chain import payback
+from failcost.publish.report.limits import Urgency, constraint_state, urgencies
 from failcost.publish.report.months import Mode, Month
-from failcost.text.formatting import Figures, listed, money, percent, plural
+from failcost.text import leads
+from failcost.text.formatting import Figures, listed, money, plural
 
 _MOST_NAMED = 3
+
+
+class Point(NamedTuple):
+    label: str
+    text: str
+    anchor: str  # where the page says more
 
 
 @dataclass(frozen=True)
 class Decision:
     headline: str
     lead: str
-    points: list[tuple[str, str]]  # a label and its sentences
+    subject: Mode | None  # the mode that those two are about
+    points: list[Point]
 
 
 def _candidates(month: Month) -> list[Mode]:
     """The modes to choose a fix from, costliest first. Where there is a run rate, it stands in for the month."""
     modes = [mode for mode in month.priced if not mode.cost.awaits_reads]
-    if sentences.has_run_rate(month.summary, [mode.run_rate for mode in modes if mode.run_rate]):
+    if month.has_run_rate:
         modes = [replace(m, cost=SimpleNamespace(**vars(m.cost) | vars(m.run_rate))) for m in modes if m.run_rate]
     return sorted((mode for mode in modes if mode.cost.cost is not None), key=lambda mode: mode.cost.rank)
 
@@ -41,12 +52,11 @@ def _cost(month: Month, mode: Mode, show: Figures) -> str:
 
 def _lead(month: Month, top: Mode, show: Figures) -> Iterator[str]:
     cost = show.money(top.cost, "cost")
-    what = f"{top.name} (“{top.description}”)" if top.description else top.name
-    yield f"{what} costs {'about ' * bool(cost.band)}{cost.point} {_period(month, top)}."
+    yield f"{top.titled} costs {'about ' * bool(cost.band)}{cost.point} {_period(month, top)}."
     if cost.band:
         yield f"The evidence puts that between {cost.low} and {cost.high}."
     if _is_run_rate(top):
-        yield f"That is its rate over {sentences.window(top.cost)}, at today's traffic and price."
+        yield f"That is its run rate: its rate over {sentences.window(top.cost)}, at today's traffic and price."
     else:
         if top.rate.basis != "estimate":
             yield f"{top.rate.basis.capitalize()}: {sentences.BASES[top.rate.basis]}"
@@ -57,14 +67,7 @@ def _lead(month: Month, top: Mode, show: Figures) -> Iterator[str]:
     if top.cost.cost_assumed:
         yield "Its price is assumed, not sourced."
     if top.cost.payback_months is not None:
-        yield payback(top, show)
-
-
-def payback(mode: Mode, show: Figures) -> str:
-    months = show.number(mode.cost, "payback_months")
-    if mode.cost.payback_months_high is None:
-        return f"A fix pays back in about {mode.cost.payback_months:,.1f} months, but at the low end it never would."
-    return f"A fix pays back in about {months.point} months{f' ({months.band})' if months.band else ''}."
+        yield payback(top, top.cost, show)
 
 
 def _runner_up(month: Month, costed: list[Mode], show: Figures) -> Iterator[str]:
@@ -90,67 +93,75 @@ def _not_ranked(month: Month, show: Figures) -> Iterator[str]:
             yield f"{rival.mode} would match the top mode at about {price} an occurrence."
 
 
-def constraint_state(mode: Mode, show: Figures) -> str:
-    row = mode.constraint
-    rate, limit, read = show.share(row, "rate_of_conversations"), percent(row.max_rate), plural(row.cases_read, "case")
-    if row.status == "unsigned":
-        found = f", and reaches up to {rate.high} of conversations" if row.rate_of_conversations_high else ""
-        return f"{mode.name} has no signed limit ({read} read){found}."
-    if row.rate_of_conversations_high is None:
-        return f"{mode.name} has no rate to hold against its limit of {limit} of conversations ({read} read)."
-    least, most = percent(row.rate_at_least), percent(row.rate_at_most)
-    return {
-        "breached": f"{mode.name} is over its limit of {limit} of conversations: it reaches at least {least}.",
-        "cleared": f"{mode.name} is within its limit of {limit} of conversations: it reaches at most {most}.",
-        "undecided": f"{mode.name} may be over its limit of {limit} of conversations: it reaches {least} to {most}.",
-    }[row.status]
-
-
-def _constraints(month: Month, show: Figures) -> Iterator[str]:
-    still_open = [mode for mode in month.constraints if mode.constraint.status != "cleared"]
-    still_open.sort(key=lambda mode: mode.constraint.status != "breached")
+def _constraints(month: Month, urgent: list[Urgency], show: Figures) -> Iterator[str]:
+    yield from (each.paragraph for each in urgent[1:_MOST_NAMED])
+    said = {each.mode.anchor for each in urgent[:_MOST_NAMED]}
+    still_open = [mode for mode in month.constraints if mode.constraint.status != "cleared" and mode.anchor not in said]
     yield from (constraint_state(mode, show) for mode in still_open[:_MOST_NAMED])
-    if len(still_open) > _MOST_NAMED:
-        yield f"Also open: {listed([mode.name for mode in still_open[_MOST_NAMED:]])}."
-    if month.constraints and not still_open:
-        yield "Each is within its signed limit."
+    if rest := [mode.name for mode in (*(each.mode for each in urgent[_MOST_NAMED:]), *still_open[_MOST_NAMED:])]:
+        yield f"Also open: {listed(list(dict.fromkeys(rest)))}."
+    if month.constraints and not still_open and not urgent:
+        yield f"In {month.summary.month:%B %Y}, each was within its signed limit."
 
 
-def _headline(month: Month, costed: list[Mode]) -> str:
-    breached = [mode.name for mode in month.constraints if mode.constraint.status == "breached"]
-    if breached:
-        return f"Bring {listed(breached, _MOST_NAMED)} back under the limit first"
-    if not month.summary.method:
-        return "There are no rates yet"
-    if not costed or not costed[0].cost.cost:
-        return "No mode has a cost to act on yet"
-    if costed[0].cost.worst_rank == costed[0].cost.rank:
-        return f"Fix {costed[0].name} first"
-    return f"Start with {costed[0].name}, though it is a close call"
+def _leads(month: Month, show: Figures) -> Iterator[str]:
+    standing = [row for row in month.leads if row.status != "refuted"]
+    for row in standing[:1]:
+        if row.status == "confirmed":
+            yield leads.lead(row, show)
+        else:
+            yield f"{row.surface} fires unusually often in {leads.where(row)}. Only reads can confirm that."
+    if len(standing) > 1:
+        yield f"There {'is' if len(standing) == 2 else 'are'} {plural(len(standing) - 1, 'other lead')}."
 
 
-def decide(month: Month, show: Figures) -> Decision:
-    costed = _candidates(month)
+def _plan(month: Month) -> Iterator[str]:
+    if month.plan:
+        worth_it = sum(bool(row.worth_it) for row in month.plan)
+        yield f"More reading could settle {worth_it or 'none'} of {plural(len(month.plan), 'open question')}."
+
+
+def _about_money(month: Month, costed: list[Mode], show: Figures) -> tuple[str, str]:
+    """A headline and its paragraph."""
     if not month.summary.method:
         lead = "A rate needs a random audit, and no month has one that can be used. The alerts say what to do."
-    elif not month.priced:
+        return "There are no rates yet", lead
+    if costed and costed[0].cost.cost:
+        top = costed[0]
+        is_clear = top.cost.worst_rank == top.cost.rank
+        headline = f"Fix {top.name} first" if is_clear else f"Start with {top.name}, though it is a close call"
+        return headline, " ".join(_lead(month, top, show))
+    if not month.priced:
         lead = "No mode has a price, so none can be ranked. Add prices to the costs input."
     elif not costed:
         lead = "No priced mode has a known cost this month, other than any whose fix has shipped."
-    elif not costed[0].cost.cost:
+    else:
         highest = max(costed, key=lambda mode: mode.cost.cost_high)
         lead = "Every known cost is estimated at nothing."
         if highest.cost.cost_high:
             lead += f" {highest.name} could still cost up to {show.money(highest.cost, 'cost').high} a month."
-        costed = []
-    else:
-        lead = " ".join(_lead(month, costed[0], show))
-    points = {
-        "Coverage": [sentences.coverage(month.summary)],
-        "Runner-up": _runner_up(month, costed, show),
-        "Not ranked": _not_ranked(month, show),
-        "Constraints": _constraints(month, show),
-        "Read next": (row.reason for row in month.plan[:1]),
-    }
-    said = [(label, " ".join(parts)) for label, parts in points.items()]
-    return Decision(_headline(month, costed), lead, [(label, text) for label, text in said if text])
+    return "No mode has a cost to act on yet", lead
+
+
+def decide(month: Month, show: Figures) -> Decision:
+    costed, urgent = _candidates(month), list(urgencies(month, show))
+    headline, lead = _about_money(month, costed, show)
+    costed = costed if costed and costed[0].cost.cost else []
+    top = costed[0] if costed else None
+    limits = ("Constraints", _constraints(month, urgent, show), "constraints")
+    then = (f"Costs in {month.summary.month:%B %Y}", [f"{headline}.", lead], top.anchor if top else "")
+    points = [
+        *([limits, then] if urgent else []),
+        ("Coverage", [sentences.coverage(month.summary)], ""),
+        ("Runner-up", _runner_up(month, costed, show), costed[1].anchor if len(costed) > 1 else ""),
+        ("Not ranked", _not_ranked(month, show), "costs"),
+        *([] if urgent else [limits]),
+        ("Leads", _leads(month, show), "leads"),
+        ("Read next", _plan(month), "plan"),
+    ]
+    said = [point for label, parts, anchor in points if (point := Point(label, " ".join(parts), anchor)).text]
+    return (
+        Decision(urgent[0].headline, urgent[0].paragraph, urgent[0].mode, said)
+        if urgent
+        else Decision(headline, lead, top, said)
+    )
