@@ -47,7 +47,7 @@ test-services: .venv-spark/.installed .venv-servers/.installed .venv-clients/.in
 	$(BIN)/pytest -m services
 
 bench: .venv-spark/.installed
-	for name in commands history scale loading exports outputs routing; do $(BIN)/python -m tests.benchmarks.$$name || exit; done
+	for name in commands history scale loading exports outputs review routing; do $(BIN)/python -m tests.benchmarks.$$name || exit; done
 	.venv-spark/bin/python -m tests.benchmarks.scale spark
 
 # glide-py needs Python 3.12 or later: make bench-rivals PYTHON=python3.12

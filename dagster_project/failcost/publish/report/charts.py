@@ -50,8 +50,8 @@ def _svg(plot: Any, height: int, title: str) -> Markup:
 
 
 def _plain(text: str) -> str:
-    """The library would read links and formulas in a label."""
-    return re.sub(r"[<\\]", " ", text)
+    """The library would read links and formulas in a label, and XML cannot hold a control character."""
+    return "".join(each if each.isprintable() and each not in "<\\" else " " for each in text)
 
 
 def _amounts(highest: float, currency: str | None) -> str:
