@@ -33,7 +33,7 @@ def write_messages(root, messages):
             timestamp '2026-06-01' + to_seconds(n // 10 * 10 * 2590000 // {messages} + n % 10) as sent_at,
             if(n % 1000 = 0, 'system', if(n % 2 = 0, 'user', 'assistant')) as role,
             case role when 'system' then repeat('Follow the policy. ', 105) when 'user' then 'About ' || md5(n::varchar)
-                else 'Your order **' || n || '** has shipped.\n\n- It is due on Friday.\n- You can track it.' end as text
+                else 'Your order **' || n || '** has shipped.\n\n- Due on Friday\n- Tracked' end as text
         from range({messages}) as each(n)
     """
     with duckdb.connect() as connection:

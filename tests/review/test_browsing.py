@@ -1,7 +1,10 @@
 """What has been read: disputes, rulings, and notes that become modes."""
 
+import shutil
+
 from tests.pages import words
-from tests.review.serving import drawn_ids
+from tests.review.serving import drawn_ids, serving
+from tests.support import Space
 
 
 def test_a_ruling_settles_a_dispute_and_leaves_agreement_as_it_was(serve, unread):
@@ -42,3 +45,16 @@ def test_notes_become_a_mode_without_a_second_vote(serve, unread):
 
 def test_one_that_nobody_has_read_cannot_be_ruled_on(serve, unread):
     assert "has not been read" in serve().get("conversation", id=drawn_ids(unread)[3]).text
+
+
+def test_reads_are_narrowed_by_segment_and_by_where_a_judge_disagrees(demo, tmp_path):
+    def published(query):
+        return set(demo.query(f"select conversation_id from {query} and month = '2026-12-01'").conversation_id)
+
+    with serving(Space(shutil.copytree(demo.root, tmp_path / "demo")), "first") as first:
+        misses = first.listed(month="2026-12", judge="miss by re_asks")
+        assert misses and misses == published("judge_reads where judge = 're_asks' and is_case and not flagged")
+        found = first.listed(month="2026-12", segment="release=3.2", mode="expired_promo")
+        cases = published("mode_cases where mode = 'expired_promo'")
+        assert set() < found == cases & published("read_segments where value = '3.2'") < cases
+        assert "SPRING30" in first.get("conversation", id=min(found)).text

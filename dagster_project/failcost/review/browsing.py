@@ -37,7 +37,7 @@ class Published:
     """By conversation, what only a run can know of it."""
 
     segments: dict[str, list[str]] = field(default_factory=dict)
-    judged: dict[str, list[Any]] = field(default_factory=dict)
+    misjudged: dict[str, list[str]] = field(default_factory=dict)
     agreement: list[Any] = field(default_factory=list)
     fault: str | None = None
 
@@ -48,8 +48,9 @@ def read_published(workspace: Workspace) -> Published:
         with open_publication(workspace) as connection:
             for row in rows(connection, "from read_segments order by segment"):
                 segments[row.conversation_id].append(f"{row.segment}={row.value}")
-            for row in rows(connection, "from judge_reads order by judge"):
-                judged[row.conversation_id].append(row)
+            for row in rows(connection, "from judge_reads where outcome in ('miss', 'false alarm') order by judge"):
+                against = f" ({row.mode})" * (row.mode != row.judge)
+                judged[row.conversation_id].append(f"{row.outcome} by {row.judge}{against}")
             agreement = rows(connection, "from reviewer_agreement order by month desc, mode != 'any', mode")
     except (FailcostError, duckdb.CatalogException):
         return Published(fault="Segments, judges and agreement appear once you publish.")
@@ -69,29 +70,15 @@ class ReadConversation:
     votes: list[Any]
     notes: list[Note]
     segments: list[str]
-    judged: list[Any]
+    misjudged: list[str]
 
     @property
     def is_ruled(self) -> bool:
         return any(vote.voter == RULING for vote in self.votes)
 
     @property
-    def has_failed(self) -> bool:
-        return self.verdict != "pass"
-
-    @property
-    def misjudged(self) -> list[str]:
-        """By today's labels, which may be newer than the publication's."""
-        wrong = (
-            row
-            for row in self.judged
-            if row.flagged != (row.mode in self.modes or (row.mode == "any" and self.has_failed))
-        )
-        return [f"{row.judge} {'wrongly flagged' if row.flagged else 'missed'} {row.mode}" for row in wrong]
-
-    @property
     def listed_modes(self) -> list[str]:
-        return self.modes or [NO_MODE] * self.has_failed
+        return self.modes or [NO_MODE] * (self.verdict != "pass")
 
 
 def _verdict(votes: Votes, conversation_id: str) -> str:
@@ -113,7 +100,7 @@ def read_conversations(desk: Desk, published: Published) -> list[ReadConversatio
             votes.by_conversation[each],
             notes.get(each, []),
             published.segments.get(each, []),
-            published.judged.get(each, []),
+            published.misjudged.get(each, []),
         )
         for each in ids
     ]
