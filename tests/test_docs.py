@@ -4,11 +4,12 @@ import re
 import shlex
 import shutil
 
+import pandas as pd
 import pytest
 
 from failcost.settings import AlertThresholds, Plan, Resources
 from tests.reference_pages import PAGES
-from tests.support import REPOSITORY, cli
+from tests.support import REPOSITORY, Space, cli, public_data
 
 MANUAL = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 
@@ -40,7 +41,7 @@ def test_the_commands_and_python_examples_run(demo, tmp_path, monkeypatch, capsy
     monkeypatch.chdir(tmp_path)
     lines = [
         line
-        for page in ("README.md", "docs/monthly-loop.md")
+        for page in ("README.md", "docs/monthly-loop.md", "docs/judges.md")
         for block in blocks(page, "sh")
         for line in block.splitlines()
     ]
@@ -54,3 +55,26 @@ def test_the_commands_and_python_examples_run(demo, tmp_path, monkeypatch, capsy
     for example in blocks("docs/python.md", "python"):
         exec(example, {})
     assert "8% fail; $11,520" in capsys.readouterr().out
+
+
+def test_the_tutorial_leads_from_a_real_export_to_a_decision(tmp_path, monkeypatch):
+    export, root, page = public_data("exports") / "phoenix/ui.jsonl", tmp_path / "support", "docs/tutorial.md"
+    monkeypatch.chdir(tmp_path)
+    for line in (line for block in blocks(page, "sh") for line in block.splitlines()):
+        command = shlex.split(line)[1:]
+        if command[0] == "review":  # the worksheet stands in for the page
+            sheet = next(root.glob("inputs/audit/*.xlsx"))
+            rows = pd.read_excel(sheet, dtype=str, engine="openpyxl")
+            rows["verdict"] = "pass"
+            rows.loc[:1, ["verdict", "modes"]] = "fail", "wrong_refund"
+            rows.to_excel(sheet, index=False)
+            continue
+        result = cli(*command)
+        assert result.exit_code == 0, (command, result.output)
+        if command[0] == "init":
+            (root / "exports").mkdir()
+            shutil.copyfile(export, root / "exports/phoenix.jsonl")
+            (root / "failcost.toml").write_text((root / "failcost.toml").read_text() + blocks(page, "toml")[0])
+            for name, rows in zip(("modes", "costs"), blocks(page, "csv"), strict=True):
+                (root / f"inputs/{name}.csv").write_text(rows)
+    assert Space(root).row("cost_ranking", rank=1)[["mode", "cost"]].tolist() == ["wrong_refund", 80]

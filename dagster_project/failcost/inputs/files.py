@@ -17,6 +17,20 @@ from failcost.inputs.source import Source, toml, with_options
 from failcost.settings.inputs import SourceSettings
 from failcost.workspace.folder import Workspace
 
+_RARELY_USED = ("flagged_at", "flagged", "created_at", "handed_off", "ticket_id", "updated_at", "labelled_at")
+_LONGEST_TEMPLATE = 500
+
+
+def template_header(schema: InputSchema) -> str:
+    return ",".join(c.name for c in schema.columns if c.landed and c.name not in _RARELY_USED) + "\n"
+
+
+def _is_failcosts_own(schema: InputSchema, path: Path) -> bool:
+    """The reading page's labels, or a file of `failcost init` that is still empty."""
+    if path.name == f"{schema.name}.csv" and path.stat().st_size < _LONGEST_TEMPLATE:
+        return path.read_bytes().strip() == template_header(schema).strip().encode()
+    return schema.role == "label" and path.name.endswith(REVIEW_SUFFIX)
+
 
 def display_name(workspace: Workspace, path: Path) -> str:
     return (path.relative_to(workspace.root) if path.is_relative_to(workspace.root) else path).as_posix()
@@ -98,8 +112,8 @@ def sources_of(workspace: Workspace, schema: InputSchema) -> list[Source]:
         if format_suffix(PurePosixPath(name)) not in SUFFIXES:
             problem = f"failcost reads {', '.join(SUFFIXES)} files, gzipped or not. Convert it, or move it away."
             raise InputError(name, problem)
-    # The reading page's files lie among the team's own, whose settings do not describe them.
-    own = [name for name in files if schema.role == "label" and name.endswith(REVIEW_SUFFIX) and files[name].path]
+    # Its own files lie among the team's, whose settings do not describe them.
+    own = [name for name, source in files.items() if source.path and _is_failcosts_own(schema, source.path)]
     sizes = Counter(source.entry for name, source in files.items() if name not in own)
     files |= {name: replace(files[name], options=SourceSettings()) for name in own}
     return [*fetched, *(replace(source, is_alone=sizes[source.entry] == 1) for _, source in sorted(files.items()))]

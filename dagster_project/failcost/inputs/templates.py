@@ -3,11 +3,10 @@
 from pathlib import Path
 
 from failcost.inputs.exports import EXPORTS
-from failcost.inputs.files import input_named
+from failcost.inputs.files import input_named, template_header
 from failcost.inputs.schemas import MONTHLY_INPUTS
 from failcost.settings import AlertThresholds, Plan
 
-_RARELY_USED = ("flagged_at", "flagged", "created_at", "handed_off", "ticket_id", "updated_at", "labelled_at")
 _TEMPLATED = ("conversations", "flags", "audit", "coding", "handoffs", "modes", "costs")
 
 
@@ -59,10 +58,6 @@ def _settings() -> str:
 """
 
 
-def _header(name: str) -> str:
-    return ",".join(c.name for c in MONTHLY_INPUTS[name].columns if c.landed and c.name not in _RARELY_USED) + "\n"
-
-
 def write_templates(folder: Path) -> list[Path]:
     """Write what is missing and return it. Nothing that exists is touched."""
     inputs = folder / "inputs"
@@ -71,7 +66,7 @@ def write_templates(folder: Path) -> list[Path]:
     files = {folder / "failcost.toml": _settings()}
     for name in _TEMPLATED:
         if name not in taken:
-            files[inputs / f"{name}.csv"] = _header(name)
+            files[inputs / f"{name}.csv"] = template_header(MONTHLY_INPUTS[name])
     missing = [path for path in files if not path.exists()]
     for path in missing:
         path.write_text(files[path], encoding="utf-8")
