@@ -67,6 +67,7 @@ def draw(
     `all` spends one budget of reads, 250 by default, where it buys most. `audit` is a simple random sample of all
     traffic, and `coding` is a sample of the pool, by intent.
     """
+    from failcost.orchestration.blank_sheets import BlankSheets
     from failcost.sampling.drawing import draw_sample
     from failcost.sampling.selection import Request
     from failcost.workspace.folder import Workspace
@@ -75,9 +76,12 @@ def draw(
         raise click.UsageError("--min-per-intent is for `draw coding` on a whole month.")
     workspace = Workspace.open(folder)
     with workspace.lock():
-        bring_up_to_date(folder, force=not workspace.build_published.exists())
+        if not (blank := BlankSheets.if_all_that_is_new(workspace)):
+            blank = BlankSheets.before_a_run(workspace)
+            bring_up_to_date(folder, force=not workspace.build_published.exists())
         request = Request(arm, month.date(), size, min_per_intent, seed, where)
-        arms = draw_sample(workspace, request, sheet_format, overlap)
+        arms = draw_sample(workspace, request, sheet_format, overlap, blank.ids)
+        blank.save_with(workspace, arms)
     for drawn in arms:
         _print_drawn(drawn, folder, workspace.root)
     if not any(drawn.worksheet for drawn in arms):

@@ -1,6 +1,7 @@
 """A draw from start to finish: choose, record, and write a sheet for what no sheet holds yet."""
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import count
@@ -24,6 +25,7 @@ class Drawn:
     worksheet: Path | None
     new_rows: int
     second_worksheet: Path | None
+    listed_ids: list[str]  # the rows of both sheets
 
 
 def _sheets_holding(connection: Connection, workspace: Workspace, arm: str) -> Counter[str]:
@@ -71,9 +73,16 @@ def _chosen(connection: Connection, workspace: Workspace, request: Request, traf
     return [choose(connection, workspace, request, traffic)]
 
 
-def _saved(connection: Connection, workspace: Workspace, draw: Draw, intents: dict[str, str], suffix: str) -> Drawn:
+def _saved(
+    connection: Connection,
+    workspace: Workspace,
+    draw: Draw,
+    intents: dict[str, str],
+    suffix: str,
+    listed: Sequence[str],
+) -> Drawn:
     """`intents` has each drawn conversation that the month's logs still hold."""
-    sheets = _sheets_holding(connection, workspace, draw.arm)
+    sheets = _sheets_holding(connection, workspace, draw.arm) + Counter(listed)
     new = [each for each in draw.conversation_ids if each in intents and not sheets[each]]
     twice = [each for each in draw.overlap_ids if each in intents and sheets[each] < 2]
     said = transcripts(connection, workspace, [*new, *twice])
@@ -91,11 +100,20 @@ def _saved(connection: Connection, workspace: Workspace, draw: Draw, intents: di
     # The record goes first: if a sheet is never written, the same command writes it.
     draw.save(workspace)
     first, second = write(draw.month, new, ""), write(f"{draw.month}-second", twice, SECOND_REVIEWER)
-    return Drawn(draw, first, len(new), second)
+    return Drawn(draw, first, len(new), second, [*new, *twice])
 
 
-def draw_sample(workspace: Workspace, request: Request, sheet_format: str, overlap: float | None = None) -> list[Drawn]:
-    """One for each arm that has conversations. The caller holds the lock, and has brought the workspace up to date."""
+def draw_sample(
+    workspace: Workspace,
+    request: Request,
+    sheet_format: str,
+    overlap: float | None = None,
+    listed: Mapping[str, Sequence[str]] | None = None,
+) -> list[Drawn]:
+    """One for each arm that has conversations. The caller holds the lock, and has brought the workspace up to date.
+
+    `listed` has, by arm, the rows of any blank sheets that have been written since.
+    """
     traffic = f"(from int_conversation_facts where month = '{request.month}')"
     with closing(Warehouse(workspace.warehouse, workspace.settings.resources.memory_limit_gb)) as warehouse:
         connection = warehouse.connection
@@ -103,4 +121,7 @@ def draw_sample(workspace: Workspace, request: Request, sheet_format: str, overl
         drawn = among(each for draw in draws for each in draw.conversation_ids)
         intents = dict(connection.execute(f"select conversation_id, intent from {traffic} where {drawn}").fetchall())
         draws = [draw if overlap is None else replace(draw, overlap=overlap) for draw in draws]
-        return [_saved(connection, workspace, draw, intents, sheet_format) for draw in draws]
+        return [
+            _saved(connection, workspace, draw, intents, sheet_format, (listed or {}).get(draw.arm, ()))
+            for draw in draws
+        ]

@@ -32,12 +32,12 @@ def first_places(connection: Connection, count: int) -> dict[str, Places]:
 
 
 def _write_frame(connection: Connection, workspace: Workspace, draw: Draw) -> str:
-    frame = f"select {ID_HASH} as id_hash, stratum from candidates"
-    ((digest,),) = connection.execute(f"select {unordered_hash('id_hash, stratum')} from ({frame})").fetchall()
+    connection.execute(f"create or replace temp table frame as select {ID_HASH} as id_hash, stratum from candidates")
+    ((digest,),) = connection.execute(f"select {unordered_hash('id_hash, stratum')} from frame").fetchall()
     path = folder(workspace) / f"{draw.arm}-{draw.month}-drawn-{digest:016x}.parquet"
     if not path.exists():
         path.parent.mkdir(exist_ok=True)
-        connection.execute(f"copy ({frame}) to {literal(staged := path.with_suffix('.partial'))} (format parquet)")
+        connection.execute(f"copy frame to {literal(staged := path.with_suffix('.partial'))} (format parquet)")
         commit_file(staged, path)
     return path.name
 
