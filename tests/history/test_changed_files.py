@@ -369,3 +369,9 @@ def test_filling_in_a_sheet_withdraws_nothing(logged):
     logged.load().write("audit.csv", sheet(MARCH[:30]))
     version = last_version(logged.load())
     assert logged.last["catalog"].history("audit").versions[version].counts == {"added": 30}
+
+
+def test_an_edit_between_ids_that_duckdb_hashes_alike_is_seen(intake):
+    for name in ("case_noa_part_na", "case_non_part_nj"):
+        text = "id,date\n" + "".join(f"{each},2026-06-01\n" for each in ("a", "b", name))
+        assert intake.read("conversations.csv", text, "conversation_id") == ["a", "b", name]

@@ -1,5 +1,6 @@
 """The counts by judge and segment equal those made in pandas, after a full count and after a recount."""
 
+import itertools
 from contextlib import closing
 
 import numpy as np
@@ -109,3 +110,14 @@ def test_a_full_count_and_a_recount(months):
     months.write("flags/scores-late.csv", "conversation_id,judge_3\nc2-0,0.01\nc2-7,0.99\nc2-8,0.99\nunlogged,0.5\n")
     check_counts(months.run())
     assert built(months, "from build.unchanged_rows limit 1")
+
+
+def test_sets_of_surfaces_that_duckdb_hashes_alike_stay_apart(space):
+    sets = [[f"judge_{n}" for n in each] for each in itertools.combinations(range(14), 3)]
+    ids = [f"c{n}" for n in range(len(sets))]
+    space.write("conversations.csv", pd.DataFrame({"conversation_id": ids, "started_at": "2026-06-01"}))
+    space.write("flags.csv", pd.DataFrame({"conversation_id": ids, "surface": sets}).explode("surface"))
+    space.write("audit.csv", pd.DataFrame({"conversation_id": ids[::2], "verdict": "pass"}))
+    cells = built(space.run(), "select surfaces, conversations from frame_cells")
+    assert cells == sorted((";".join(sorted(each)), 1) for each in sets)
+    assert built(space, "select count(distinct cell) from frame_cells") == [(len(sets),)]

@@ -1,5 +1,6 @@
 """Compares a source as it is now with what it last held, and stores only the rows that are new."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from failcost.history.keys import may_share_rows, own_time, with_content
@@ -18,12 +19,12 @@ class Difference:
         return bool(self.added or self.left)
 
 
-def are_equal(files: LandedFiles, held: list[Piece], now: LandedFile, row: str = "*columns(*)") -> bool:
+def are_equal(files: LandedFiles, held: Sequence[LandedFile], now: LandedFile, row: str = "*") -> bool:
     """Whether both have the same values of `row`, in any order."""
     if sum(piece.rows for piece in held) != now.rows or not held:
         return not (held or now.rows)
-    old, new = (f"(select sum(hash(row({row}))) from {files.read(each)})" for each in (held, [now]))
-    return bool(files.connection.execute(f"select {old} = {new}").fetchall()[0][0])
+    old, new = (f"select {row} from {files.read(each)}" for each in (held, [now]))
+    return not files.connection.execute(f"{old} except all {new} limit 1").fetchall()
 
 
 def difference(

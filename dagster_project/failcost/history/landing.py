@@ -200,7 +200,7 @@ class Landing:
 
     def _renamed(self, gone: list[SourceRecord], stat: Stat | None, now: LandedFile) -> SourceRecord | None:
         """Only ids are compared, because a flags file's name can be its surface."""
-        row = "*columns(*)" if self.schema.role == "table" else "conversation_id"
+        row = "*" if self.schema.role == "table" else "conversation_id"
         for record in (record for record in gone if stat and stat.is_same_content(record.stat)):
             held = self.history.held_now(record.id)
             if not damaged(self.files, held) and are_equal(self.files, held, now, row):

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
 from failcost.history.catalog import Catalog
+from failcost.history.differences import are_equal
 from failcost.history.records import LandedFile, SourceRecord
 from failcost.history.store import LandedFiles
 from failcost.inputs.declaration import InputSchema
@@ -38,10 +39,8 @@ def links_digest(catalog: Catalog, source: Source, record: SourceRecord) -> str 
 def replace_links(files: LandedFiles, record: SourceRecord, new: LandedFile | None, is_reread: bool) -> None:
     """Links that a source no longer has are set aside, since the rows that they lead to may have been kept."""
     old = record.links
-    if old and new and old.rows == new.rows:
-        digests = (f"(select sum(hash(row(*columns(*)))) from {files.read([each])})" for each in (old, new))
-        if files.connection.execute(f"select {' = '.join(digests)}").fetchall()[0][0]:
-            return
+    if old and new and are_equal(files, [old], new):
+        return
     if old and new and not is_reread:
         same = "old.key = new.key and old.seen_at is not distinct from new.seen_at"
         rest = f"from {files.read([old])} as old anti join {files.read([new])} as new on {same}"

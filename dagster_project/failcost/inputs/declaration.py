@@ -76,7 +76,7 @@ def one_row_per(table: str, *keys: str) -> Constraint:
         keys[0],
         f"""
         with contents as (
-            select *, hash(*columns(* exclude (source_file, source_row, source_modified_at))) as content
+            select *, row(*columns(* exclude (source_file, source_row, source_modified_at))) as content
             from raw.{table}
         )
         select source_file, source_row,
@@ -84,6 +84,6 @@ def one_row_per(table: str, *keys: str) -> Constraint:
             || ', row ' || first(source_row) over same_key || '. Keep one of the two.'
         from contents
         window same_key as (partition by {names} order by source_file, source_row)
-        qualify content != first(content) over same_key
+        qualify content is distinct from first(content) over same_key
         """,
     )

@@ -32,7 +32,7 @@ def _agrees(column: str, keys: str, values: str, problem: str) -> Constraint:
         column,
         f"""
         with at_fault as (
-            select {keys} from {_PREDICTIONS} group by all having min(hash({values})) != max(hash({values}))
+            select {keys} from {_PREDICTIONS} group by all having min(row({values})) is distinct from max(row({values}))
         ),
         versions as (
             select {keys}, {values}, {_PLACE} as at_row

@@ -12,7 +12,7 @@ import pandas as pd
 from failcost.errors import FailcostError, InputError
 from failcost.inputs.formats.parquet import read_parquet
 from failcost.inputs.schemas import TRAFFIC
-from failcost.sampling.records import ID_HASH, PLAIN, Draw, folder, place, recorded_draws, unordered_hash
+from failcost.sampling.records import ID_HASH, PLAIN, Draw, digest_of, folder, place, recorded_draws
 from failcost.sampling.segments import with_segments
 from failcost.settings import Settings
 from failcost.text.sql import literal
@@ -39,8 +39,7 @@ COUNTED_TABLES = {
     "read_cells": "month date, conversation_id varchar, cell bigint",
 }
 _STALE = "month in (select month from stale_months)"
-# Conversations that are alike in all of these are one `kind`, so a traffic-sized row needs only that and its id's hash.
-_KIND = "hash(started_on, intent, segments, surfaces, handoff_file is not null)"
+_CELL_STATE = digest_of("intent", "segments", "surfaces", "handoff_file", numbers="started_on, conversations")
 _MOST_OPEN_FILES = 50  # past about a hundred, DuckDB starts further files for a partition unless its rows are sorted
 
 
@@ -112,14 +111,13 @@ class FrameJoin:
         self.connection.execute(f"""
             create or replace temp table states as
             with parts as (
-                select month, hash(started_on, intent, segments, surfaces, handoff_file, conversations) as part
-                from int_traffic_cells
-                union all select month, hash(conversation_id, intent, surfaces) from reads
-                union all select month, hash(conversation_id, segment, value) from read_segments
-                union all select month, hash(arm, id_hash) from sheet_rows
-                union all select month, hash(arm, step, frame)
+                select month, {_CELL_STATE} as part from int_traffic_cells
+                union all select month, {digest_of("conversation_id", "intent", "surfaces")} from reads
+                union all select month, {digest_of("conversation_id", "segment", "value")} from read_segments
+                union all select month, {digest_of("arm", numbers="id_hash")} from sheet_rows
+                union all select month, {digest_of("arm", "frame", numbers="step")}
                 from (from sheet_frames union all by name from draw_steps)
-                union all select month, hash(arm, step, stratum, cutoff) from draw_cutoffs
+                union all select month, {digest_of("arm", "stratum", numbers="step, cutoff")} from draw_cutoffs
             )
             select month, '{duckdb.__version__} ' || sum(part) as state
             from parts where month in (select month from reads) group by month;
@@ -131,7 +129,7 @@ class FrameJoin:
         """)
 
     def _members(self, table: str) -> str:
-        """SQL for every row of the stale months' frames that `table` names."""
+        """SQL for each row of the stale months' frames that `table` names, with a `mark` of step and stratum."""
         named = f"(select month, arm, step, frame from {table} where {_STALE} and step > 0)"
         paths = sorted({folder(self.workspace) / row[-1] for row in self.connection.execute(named).fetchall()})
         if lost := [path for path in paths if not path.exists()]:
@@ -140,13 +138,18 @@ class FrameJoin:
                 "backup, move that month's files out of inputs/, `failcost forget --month` it, and put them back."
             )
         if not paths:
-            return f"select month, arm, step, 0::ubigint as id_hash, '' as stratum from {named} where false"
+            nothing = "0::ubigint as id_hash, '' as stratum, 0::ubigint as mark"
+            return f"select month, arm, step, {nothing} from {named} where false"
         files = f"select [{', '.join(literal(path.name) for path in paths)}] as names"
         numbered = f"select unnest(names) as frame, generate_subscripts(names, 1) - 1 as file from ({files})"
-        return (
-            f"select month, arm, step, id_hash, stratum from {named} join ({numbered}) using (frame) "
-            f"join (select file_index::bigint as file, id_hash, stratum from {read_parquet(paths)}) using (file)"
-        )
+        # Each part of the mark is worked out where its values are few.
+        of_step = digest_of(literal(table), "arm", numbers="month, step")
+        rows = f"select file_index::bigint as file, id_hash, stratum, {digest_of('stratum')} as of_stratum"
+        return f"""
+            select month, arm, step, id_hash, stratum, {digest_of(numbers="of_step, of_stratum")} as mark
+            from (select *, {of_step} as of_step from {named}) join ({numbered}) using (frame)
+            join ({rows} from {read_parquet(paths)}) using (file)
+        """
 
     def _fix_new_frames(self) -> None:
         """Rows outside a sheet's frame show that it was chosen from more, so what has arrived since is a new layer."""
@@ -187,11 +190,12 @@ class FrameJoin:
             f"select *, true as drawn from ({self._members('draw_steps')}) "
             f"union all select *, false from ({self._members('sheet_frames')})"
         )
+        cell = digest_of("surfaces", "pool_intent", numbers="started_on, signed_kinds.signature")
         by_segment = with_segments("segment_cells")
         self.connection.execute(f"""
             create or replace temp table signed_kinds as
             with signed as (
-                select month, id_hash, ({unordered_hash("month, arm, step, drawn, stratum")} >> 1)::bigint as signature
+                select month, id_hash, (bit_xor(mark) >> 1)::bigint as signature
                 from ({members}) group by month, id_hash
             ),
             named as (select month, conversation_id, {ID_HASH} as id_hash from reads)
@@ -202,7 +206,7 @@ class FrameJoin:
             create or replace temp table placed as
             select * replace (coalesce(signed_kinds.signature, 0) as signature),
                 if(surfaces is null, null, intent) as pool_intent,
-                (hash(month, signed_kinds.signature, started_on, surfaces, pool_intent) >> 1)::bigint as cell
+                ({cell} >> 1)::bigint as cell
             from signed_kinds join kinds using (month, kind);
 
             insert into frame_cells
@@ -241,6 +245,21 @@ class FrameJoin:
         """).fetchall()
         return "int_period_facts" if is_small_part else "int_conversation_facts"
 
+    def _list_traffic(self) -> None:
+        """Conversations that are alike in all but their id are of one `kind`, which keeps the traffic's rows narrow."""
+        alike = ("month", "started_on", "intent", "segments", "surfaces", "handed_off")
+        handed_off = "*, handoff_file is not null as handed_off"
+        self.connection.execute(f"""
+            create or replace temp table kinds as
+            select *, row_number() over () as kind
+            from (select distinct {", ".join(alike)} from (select {handed_off} from int_traffic_cells where {_STALE}));
+
+            create or replace temp table traffic_now as
+            select kinds.month, {ID_HASH} as id_hash, kind
+            from (select {handed_off} from {self._facts()}) as facts
+            join kinds on {" and ".join(f"facts.{name} is not distinct from kinds.{name}" for name in alike)}
+        """)
+
     def _sweep(self) -> None:
         """Frames of sheets that the last publication does not name were left by a run that failed, or are outdated."""
         named = {frame for (frame,) in self.connection.execute("select frame from sheet_frames").fetchall()}
@@ -261,16 +280,7 @@ class FrameJoin:
         self._find_stale_months()
         self.connection.execute("; ".join(f"delete from {table} where {_STALE}" for table in COUNTED_TABLES))
         if self.connection.execute(f"from states where {_STALE} limit 1").fetchall():
-            self.connection.execute(f"""
-                create or replace temp table traffic_now as
-                select month, {ID_HASH} as id_hash, {_KIND} as kind
-                from {self._facts()} where month in (select month from states where {_STALE});
-
-                create or replace temp table kinds as
-                select distinct month, {_KIND} as kind, started_on, intent, segments, surfaces,
-                    handoff_file is not null as handed_off
-                from int_traffic_cells where {_STALE}
-            """)
+            self._list_traffic()
             self._fix_new_frames()
             self._count()
             self._find_stale_months()  # a new frame is part of its month's state

@@ -92,9 +92,13 @@ def place(seed: str, arm: str) -> str:
     return f"md5_number({seed} || ' ' || {arm} || ' ' || conversation_id)::double / pow(2, 128)"
 
 
-def unordered_hash(columns: str) -> str:
-    """An aggregate. DuckDB mixes a row's last column in by XOR, so without the outer hash equal values would cancel."""
-    return f"bit_xor(hash(hash({columns})))"
+def digest_of(*texts: str, numbers: str = "0") -> str:
+    """SQL for 64 bits that stand for some values, and that can be summed or combined by XOR.
+
+    DuckDB's own hash of text collides on names that differ in two places, such as `judge_1;judge_2`, and it mixes a
+    row's last column in by plain XOR. So it is given only numbers, and is applied twice.
+    """
+    return f"hash(hash({', '.join([*(f'md5_number_lower({text})' for text in texts), numbers])}))"
 
 
 # Frames outlive DuckDB's own hash function, which may change between its versions.

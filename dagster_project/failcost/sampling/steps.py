@@ -6,7 +6,7 @@ A seeded hash gives each conversation its place, so a draw can be repeated and e
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from failcost.sampling.records import ID_HASH, Draw, DrawStep, folder, place, unordered_hash
+from failcost.sampling.records import ID_HASH, Draw, DrawStep, digest_of, folder, place
 from failcost.text.sql import literal
 from failcost.workspace.folder import Workspace, commit_file
 from failcost.workspace.warehouse import Connection
@@ -33,7 +33,9 @@ def first_places(connection: Connection, count: int) -> dict[str, Places]:
 
 def _write_frame(connection: Connection, workspace: Workspace, draw: Draw) -> str:
     connection.execute(f"create or replace temp table frame as select {ID_HASH} as id_hash, stratum from candidates")
-    ((digest,),) = connection.execute(f"select {unordered_hash('id_hash, stratum')} from frame").fetchall()
+    ((digest,),) = connection.execute(
+        f"select bit_xor({digest_of('stratum', numbers='id_hash')}) from frame"
+    ).fetchall()
     path = folder(workspace) / f"{draw.arm}-{draw.month}-drawn-{digest:016x}.parquet"
     if not path.exists():
         path.parent.mkdir(exist_ok=True)

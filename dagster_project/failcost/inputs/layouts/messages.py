@@ -127,7 +127,7 @@ def _unpacked(context: Context, source: Source, table: TextTable, holder: Cell) 
         select *, {time} as time, if(own_time is null, place, null) as delay from {rows}
         window in_list as (partition by source_row order by place),
             whole_list as (in_list rows between unbounded preceding and unbounded following)
-        qualify length = min(length) over (partition by conversation_id, place, hash(role, text))
+        qualify length = min(length) over (partition by conversation_id, place, role, md5_number(text))
         order by rowid
     """
     texts = {name: name for name in cells} | {name: f"own_{name}" for name in named}
