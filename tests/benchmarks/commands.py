@@ -34,7 +34,7 @@ def a_small_month(root):
         log.write_text(log.read_text() + f"late{next(number)},2026-10-31T12:00:00Z,returns\n")
 
     changed = time_process(failcost("run", root), 5, before=change)
-    report("that month, changed", changed, "the imports", imports, "2")
+    report("that month, changed", changed, "the imports", imports, "1.5")
     in_python = [sys.executable, "-c", "import sys, failcost.pipeline as p; p.run(sys.argv[1])", root]
     report("that month, changed, from Python", time_process(in_python, 3, before=change), "the imports", imports)
     stock = time_process([sys.executable, "-m", "tests.benchmarks.stock_wiring", root], 1, before=change)
@@ -50,8 +50,9 @@ def a_small_month(root):
         ("plan", ["plan", root], ""),
         ("check", ["check", root], ""),
         ("draw audit", ["draw", "audit", root, "--month", "2026-10"], ""),
+        ("draw coding", ["draw", "coding", root, "--month", "2026-10"], "0.25, as a second draw"),
     ):
-        timing = time_process(failcost(*arguments), 1 if name == "draw audit" else 5)
+        timing = time_process(failcost(*arguments), 1 if name.startswith("draw") else 5)
         report(f"`{name}`", timing, "the imports", imports, target)
 
 

@@ -23,7 +23,8 @@ class Timing:
         return Timing(self.seconds - other.seconds, self.peak_gb - other.peak_gb, self.cpu_seconds - other.cpu_seconds)
 
     def __str__(self):
-        return f"{self.seconds:.3g} s" + ("" if self.peak_gb is None else f", {self.peak_gb:.2f} GB")
+        cpu = "" if self.cpu_seconds is None else f" ({self.cpu_seconds:.3g} s of CPU)"
+        return f"{self.seconds:.3g} s{cpu}" + ("" if self.peak_gb is None else f", {self.peak_gb:.2f} GB")
 
 
 def failcost(*arguments):

@@ -1,6 +1,7 @@
 """Runs at size: python -m tests.benchmarks.scale [NAME ...], where a name is that of a function here."""
 
 import shutil
+import subprocess
 import sys
 import tempfile
 from functools import partial
@@ -8,8 +9,23 @@ from pathlib import Path
 
 import duckdb
 
-from tests.benchmarks.harness import failcost, report, time_process
+from tests.benchmarks.harness import IMPORTS, Timing, failcost, report, time_process
 from tests.benchmarks.traffic import forget_runs, month_name, write_months, write_scores
+
+# The first run loads the libraries, as the reading page's process has done before a label arrives.
+IN_A_WARM_PROCESS = """
+import pathlib, statistics, sys, time
+from failcost import pipeline
+from failcost.cli.process import collect_garbage_rarely
+collect_garbage_rarely()
+audit, seconds = pathlib.Path(sys.argv[2]), []
+for _ in range(4):
+    audit.write_text(audit.read_text().replace("pass,", "fail,mode_1", 1))
+    start = time.perf_counter()
+    pipeline.run(sys.argv[1])
+    seconds.append(time.perf_counter() - start)
+print(statistics.median(seconds[1:]))
+"""
 
 
 def first_run(root, *options, repeats=3):
@@ -41,8 +57,8 @@ def ten_million(folder):
         report("what they add to a small run", large - small, f"{tool} script", by_hand(f"with_{tool}", root), target)
 
 
-def write_judged(root, rows, judges=8, segments=(), months=(0,), log_suffix="csv", **shape):
-    workspace(root, months, rows, segments=segments, suffix=log_suffix)
+def write_judged(root, rows, judges=8, segments=(), log_suffix="csv", **shape):
+    workspace(root, [0], rows, segments=segments, suffix=log_suffix)
     write_scores(root, judges, **shape)
     (root / "failcost.toml").write_text(
         f"[inputs.conversations]\nsegments = {[f'segment_{k}' for k in range(len(segments))]}\n"
@@ -102,19 +118,21 @@ def messages(folder):
         report("what 10 million messages add", added, f"{tool} script", by_hand(f"retries_in_{tool}", root, 1), target)
 
 
-def history(folder):
-    root = workspace(folder, [0], 5_000_000)
+def history(folder, rows=5_000_000):
+    root = workspace(folder, [0], rows)
     first = first_run(root)
-    write_months(root, range(1, 12), 5_000_000)
+    write_months(root, range(1, 12), rows)
     time_process(failcost("run", root))
     audit = root / "inputs" / "audit" / f"{month_name(3)}.csv"
     run = failcost("run", root)
     corrected = time_process(
         run, 3, before=lambda: audit.write_text(audit.read_text().replace("pass,", "fail,mode_1", 1))
     )
-    report("one corrected label on 12 months of 5 million", corrected, "the first month", first, "1.5")
+    report(f"one corrected label on 12 months of {rows:,}", corrected, "the first month", first, "1.5")
+    warm = subprocess.check_output([sys.executable, "-c", IN_A_WARM_PROCESS, root, audit])
+    report("the same in a warm process", Timing(float(warm)), "the imports", time_process(IMPORTS, 3), "0.5")
     later = iter(range(12, 15))
-    one_more = time_process(run, 3, before=lambda: write_months(root, [next(later)], 5_000_000))
+    one_more = time_process(run, 3, before=lambda: write_months(root, [next(later)], rows))
     report("one more month on top of them", one_more, "the first month", first, "1.5")
 
 
@@ -127,10 +145,11 @@ def wide(folder):
 def hundred_million(folder):
     timings = []
     for rows in (10_000_000, 100_000_000):
-        root = workspace(folder / str(rows), [0], rows, suffix="parquet")
-        (root / "failcost.toml").write_text("[resources]\nmemory_limit_gb = 2.5\n")  # Python takes up to 1 GB more
+        root = write_judged(folder / str(rows), rows, log_suffix="parquet", suffix="parquet")
+        with (root / "failcost.toml").open("a") as settings:
+            settings.write("[resources]\nmemory_limit_gb = 2.5\n")  # Python takes up to 1 GB more
         timings.append(first_run(root, repeats=1))
-    report("100 million conversations, memory capped at 4 GB", timings[1], "10 million", timings[0], "12")
+    report("100 million with 8 judges, and DuckDB limited to 2.5 GB", timings[1], "10 million", timings[0], "12")
 
 
 def spark(folder):

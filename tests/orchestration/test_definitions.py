@@ -10,6 +10,7 @@ from failcost.orchestration.rules import RULES
 from failcost.publish.tables import TABLES
 from failcost.settings import Settings
 from failcost.workspace.folder import Workspace
+from tests.listeners import Webhook, listening
 from tests.months import Months
 from tests.support import REPOSITORY
 
@@ -95,3 +96,19 @@ def test_telemetry_is_off_wherever_the_workspace_lies(new_space, name):
         dg.DagsterInstance.from_config(str(home)) as instance,
     ):
         assert not instance.telemetry_enabled
+
+
+def test_a_daily_schedule_publishes_each_day_and_sends_each_alert_once(space, monkeypatch):
+    log = "conversation_id,started_at\n" + "".join(f"c{n},2026-01-{n + 1:02}\n" for n in range(20))
+    space.configure('[service]\nschedule = "0 6 * * *"\n[notifications]\nurls = ["${HOOK}"]')
+    definitions = build_definitions(space.root)
+    schedule, sent = definitions.resolve_schedule_def("failcost_each_month"), []
+    with listening(Webhook) as hook:
+        monkeypatch.setenv("HOOK", f"json://{hook.address}")
+        for day in (21, 22):
+            space.write("conversations.csv", log := log + f"d{day},2026-01-{day}\n")
+            context = dg.build_schedule_context(scheduled_execution_time=datetime(2026, 1, day, 6, tzinfo=UTC))
+            (request,) = schedule.evaluate_tick(context).run_requests
+            definitions.resolve_job_def(JOB).execute_in_process(run_config=request.run_config)
+            sent.append((space.row("monthly_summary").conversations, len(hook.received)))
+    assert (schedule.cron_schedule, sent) == ("0 6 * * *", [(21, 1), (22, 1)])

@@ -41,6 +41,15 @@ def write_month(space, month, size=300):
     space.write(f"audit/{month}.csv", pd.DataFrame({"conversation_id": ids[::7], "verdict": "pass"}))
 
 
+def add_late_files(space):
+    write_month(space, 7)
+    space.write(
+        "conversations/earlier.csv",
+        "conversation_id,started_at,intent,release,channel\nc3-7,2026-02-27 00:00:00,x,v0,web\n",
+    )
+    space.write("flags/scores-late.csv", "conversation_id,judge_3\nc2-0,0.01\nc2-7,0.99\nc2-8,0.99\nunlogged,0.5\n")
+
+
 def by_hand(space):
     def read(pattern):
         return [pd.read_csv(path) for path in space.root.glob(f"inputs/{pattern}")]
@@ -102,12 +111,7 @@ def months(space):
 
 def test_a_full_count_and_a_recount(months):
     check_counts(months.run())
-    write_month(months, 7)
-    months.write(
-        "conversations/earlier.csv",
-        "conversation_id,started_at,intent,release,channel\nc3-7,2026-02-27 00:00:00,x,v0,web\n",
-    )
-    months.write("flags/scores-late.csv", "conversation_id,judge_3\nc2-0,0.01\nc2-7,0.99\nc2-8,0.99\nunlogged,0.5\n")
+    add_late_files(months)
     check_counts(months.run())
     assert built(months, "from build.unchanged_rows limit 1")
 

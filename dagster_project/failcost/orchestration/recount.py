@@ -48,6 +48,12 @@ def log_files(files: LandedFiles, catalog: Catalog) -> set[LogFile]:
     }
 
 
+def rows_beside_new_files(log: str) -> str:
+    """SQL for the few rows of `recount.<log>` that no new file holds."""
+    unchanged = f"select {LOG_COLUMNS[log]}, 1 from build.unchanged_rows where log = '{log}'"
+    return f"select *, -1 as sign from build.{log}_before union all {unchanged}"
+
+
 def _rows(log: str, files: set[LogFile]) -> str:
     own = sorted(file for file in files if file.log == log)
     if not own:
@@ -123,6 +129,11 @@ class Recount:
             )
         self.connection.execute("; ".join(["begin", *statements, "commit"]))
         return sum(file.rows for file in changed)
+
+    def new_files(self) -> set[LogFile]:
+        """Those whose rows are all to be counted, by the sources as they were last prepared."""
+        query = "select * exclude (rules) from (from build.counting_files except from build.counted_files)"
+        return {LogFile(*row) for row in self.connection.execute(query).fetchall()}
 
     def keep(self) -> None:
         """Call it once the models of KEPT_COUNTS are built. The sources then need none of the files that went."""

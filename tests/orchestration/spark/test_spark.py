@@ -14,6 +14,7 @@ from pyarrow.parquet import read_metadata
 from failcost.publish.tables import TABLES
 from tests.benchmarks.traffic import forget_runs, write_months
 from tests.landing import stored_catalog
+from tests.orchestration.test_judges_and_segments import SETTINGS, add_late_files, built, check_counts, write_month
 from tests.support import REPOSITORY, cli
 
 CLUSTER = "local-cluster[2,1,1024]"
@@ -21,8 +22,19 @@ ZONE = 'time_zone = "America/Los_Angeles"\n'
 PYTHON = REPOSITORY / ".venv-spark" / "bin" / "python"
 
 
-def run_on_spark(space, master=CLUSTER, **options):
-    command = [PYTHON, "-m", "failcost", "run", space.root, "--force", "--engine", "spark", "--master", master]
+def run_on_spark(space, master=CLUSTER, force=True, **options):
+    command = [
+        PYTHON,
+        "-m",
+        "failcost",
+        "run",
+        space.root,
+        *["--force"] * force,
+        "--engine",
+        "spark",
+        "--master",
+        master,
+    ]
     return subprocess.run(command, capture_output=True, text=True, timeout=600, **options)
 
 
@@ -57,6 +69,20 @@ def test_spark_publishes_what_duckdb_does(on_duckdb, tmp_path):
         pd.testing.assert_frame_equal(table, expected[name], obj=name)
     log = "".join(path.read_text() for path in tmp_path.rglob("events_*"))
     assert set(re.findall(r'SparkListenerTaskEnd.*?"Executor ID":"(\w+)"', log)) == {"0", "1"}
+
+
+@pytest.mark.services
+def test_spark_counts_only_what_changed_with_judges_and_segments(space):
+    space.configure(SETTINGS)
+    for month in range(1, 7):
+        write_month(space, month)
+    space.run()
+    add_late_files(space)
+    done = run_on_spark(space, "local[2]", force=False)
+    assert done.returncode == 0, done.stderr
+    assert (space.root / ".failcost/build/spark/int_cleared_cells.parquet").exists()
+    assert built(space, "from build.unchanged_rows limit 1")
+    check_counts(space)
 
 
 @pytest.mark.services

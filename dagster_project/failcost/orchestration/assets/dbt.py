@@ -82,12 +82,12 @@ def _build(run: StepRun, project: DbtProject, models: set[str], tests: list[Data
         for each in (each for each in outcome if each.status == "error"):
             raise DbtError(each.name, each.message)
 
-    if models & set(COUNTED) and (spark := build.spark()):
+    if models & set(COUNTED) and (spark := build.spark()) and (new := recount(run).new_files()):
         later = _downstream(run, COUNTED)
         dbt(models - later)
         with build.draft() as draft:
             files = log_files(run.files, draft.catalog)
-        spark.count(run.connection, files, project, variables, [name for name in COUNTED if name in models])
+        spark.count(run.connection, files, new, project, variables, [name for name in COUNTED if name in models])
         models = (models & later) - set(COUNTED)
     dbt(models | {test.name for test in tests})
     return results

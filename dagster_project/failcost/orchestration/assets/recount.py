@@ -20,8 +20,7 @@ def recount(run: StepRun) -> Recount:
 def _prepare(run: StepRun) -> Results:
     with run.build.draft() as draft:
         files = log_files(run.files, draft.catalog)
-    from_nothing = run.build.options.force or bool(run.build.spark())
-    rows = recount(run).prepare(files, [f"raw.{name}" for name in _SAMPLED], from_nothing=from_nothing)
+    rows = recount(run).prepare(files, [f"raw.{name}" for name in _SAMPLED], from_nothing=run.build.options.force)
     # Labels change which rows these tables hold, but not the counts that come of them.
     yield from (Built(name, {"log rows to count": rows}, content=digest(sorted(files))) for name in run.wanted)
 

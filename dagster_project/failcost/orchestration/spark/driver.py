@@ -16,7 +16,7 @@ from failcost.inputs.formats.parquet import read_parquet
 from failcost.inputs.schemas import CONVERSATIONS
 from failcost.inputs.source import Source
 from failcost.orchestration.dbt_project import DbtProject
-from failcost.orchestration.recount import KEPT_COUNTS, LOG_COLUMNS, LogFile
+from failcost.orchestration.recount import KEPT_COUNTS, LOG_COLUMNS, LogFile, rows_beside_new_files
 from failcost.text.sql import literal
 from failcost.workspace.folder import Workspace
 from failcost.workspace.warehouse import Connection
@@ -94,11 +94,12 @@ class Spark:
         self,
         connection: Connection,
         files: set[LogFile],
+        new: set[LogFile],
         project: DbtProject,
         variables: Mapping[str, object],
         models: Sequence[str],
     ) -> None:
-        """Build traffic-sized models on Spark, and bring their few rows into DuckDB."""
+        """Build traffic-sized models on Spark, and bring their few rows into DuckDB. `new` are the files to count."""
 
         def copied(name: str, query: str) -> Path:
             connection.execute(f"copy ({query}) to {literal(path := self.folder / f'{name}.parquet')}")
@@ -112,10 +113,19 @@ class Spark:
             logs[log] = own or [(str(copied(log, columns)), "", 0)]
         small = {
             f"main.{SAMPLED_IDS}": copied(SAMPLED_IDS, f"from {SAMPLED_IDS}"),
-            **{f"recount.{name}": copied(f"no_{name}", f"from recount.{name} limit 0") for name in KEPT_COUNTS},
+            **{f"recount.{name}": copied(f"kept_{name}", f"from recount.{name}") for name in KEPT_COUNTS},
+            **{f"build.{log}": copied(f"beside_{log}", rows_beside_new_files(log)) for log in LOG_COLUMNS},
         }
         variables = {**variables, "engine": "spark"}
-        self._run("count", logs=logs, small=small, project=project.folder, variables=variables, models=models)
+        self._run(
+            "count",
+            logs=logs,
+            new=[file.path for file in new],
+            small=small,
+            project=project.folder,
+            variables=variables,
+            models=models,
+        )
         for name in models:
             rows = read_parquet([self.folder / f"{name}.parquet"])
             connection.execute(f"create or replace table {name} as from {rows}")
