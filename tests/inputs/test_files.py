@@ -1,3 +1,4 @@
+import json
 import re
 import shutil
 
@@ -117,3 +118,10 @@ def test_many_small_logs_are_each_read_as_if_alone(intake):
     for day in range(1, 13):
         intake.write(f"conversations/{day:02}.csv", log(day, "06/06/2026" if day == 6 else "13/06/2026"))
     assert str(intake.refusal()).startswith("inputs/conversations/06.csv, row 2, column started_at: 06/06/2026 could")
+
+
+def test_small_json_logs_may_differ_in_keys_that_are_not_read(intake):
+    for n in range(12):
+        record = {"conversation_id": f"c{n}", "started_at": "2026-06-01"} | dict.fromkeys("xyz"[: n % 4], 1)
+        intake.write(f"conversations/{n}.jsonl", json.dumps(record))
+    assert intake.load().rows("conversations", "count(distinct conversation_id), count(*)") == [(12, 12)]

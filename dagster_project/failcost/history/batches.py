@@ -42,7 +42,8 @@ class Batch:
             return
         query, rows = reading.rows.replace(reading.scan, _CELLS), f"select * replace ({number} as source_row) from "
         if query in self._cells:
-            self.files.connection.execute(f"insert into {self._cells[query]} {rows}{reading.scan}")
+            with suppress(duckdb.BinderException):  # it has more or fewer columns that are not read
+                self.files.connection.execute(f"insert into {self._cells[query]} {rows}{reading.scan}")
         else:
             self._cells[query] = scratch_table(self.files.connection, rows + reading.scan)
 

@@ -334,7 +334,8 @@ class Landing:
         for source in (source for source in sources if source.name in now):
             with attempt(leaves_tables=bool(gone or source.name in records)):
                 self._record(source, stats[source.name], now[source.name], records.get(source.name), gone)
-        if now and len(now) == len(changed) and not any(each.is_increment for each in now.values()):
+        are_whole = all(source.name in now and not now[source.name].is_increment for source in changed)
+        if changed and are_whole:
             with attempt():
                 present = [record for record in self.history.present_sources if record not in gone]
                 refuse_absent_segments(self.context.settings, self.schema, present)
