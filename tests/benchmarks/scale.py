@@ -1,4 +1,4 @@
-"""Runs at size: python -m tests.benchmarks.scale [NAME ...], where a name is that of a function here."""
+"""Runs at size: python -m tests.benchmarks.scale [NAME[=ROWS] ...], where a name is that of a function here."""
 
 import shutil
 import subprocess
@@ -67,21 +67,21 @@ def write_judged(root, rows, judges=8, segments=(), log_suffix="csv", **shape):
     return root
 
 
-def judges(folder):
+def judges(folder, rows=5_000_000):
     small = first_run(write_judged(folder / "small", 60_000))
-    for title, rows, shape in (
-        ("8 judges' scores", 5_000_000, {}),
-        ("8 judges and 3 segments", 5_000_000, {"segments": (6, 4, 12)}),
-        ("8 judges in long form", 5_000_000, {"is_long": True, "suffix": "parquet"}),
+    for title, size, shape in (
+        ("8 judges' scores", rows, {}),
+        ("8 judges and 3 segments", rows, {"segments": (6, 4, 12)}),
+        ("8 judges in long form", rows, {"is_long": True, "suffix": "parquet"}),
         (
             "50 judges that each see 10%, and 200 values",
-            1_000_000,
+            rows // 5,
             {"judges": 50, "segments": (200,), "share_judged": 0.1},
         ),
     ):
-        root = write_judged(folder / "large", rows, **shape)
+        root = write_judged(folder / "large", size, **shape)
         added, baseline = first_run(root, repeats=1) - small, by_hand("judges_in_duckdb", root, 1)
-        report(f"what {rows:,} conversations add, with {title}", added, "DuckDB script", baseline, "1.5")
+        report(f"what {size:,} conversations add, with {title}", added, "DuckDB script", baseline, "1.5")
         shutil.rmtree(root)
 
 
@@ -101,7 +101,7 @@ def small_files(folder):
     )
 
 
-def messages(folder):
+def messages(folder, rows=10_000_000):
     """Half are the user's, and one conversation in ten has a retry."""
     small, root = first_run(workspace(folder / "small", [0], 60_000)), workspace(folder / "large", [], 0)
     duckdb.execute(f"""
@@ -110,12 +110,12 @@ def messages(folder):
                 timestamp '2026-06-01' + to_seconds(n // 4) as sent_at,
                 if(n % 2 = 0, 'user', 'assistant') as role,
                 array_to_string([('w' || hash(if(n % 80 = 2, n - 2, n), k) % 900) for k in range(12)], ' ') as text
-            from range(10000000) as each(n)
+            from range({rows}) as each(n)
         ) to '{root}/inputs/messages.csv'
     """)
     added = first_run(root, repeats=1) - small
     for tool, target in (("duckdb", "1.5"), ("pandas", "0.33")):
-        report("what 10 million messages add", added, f"{tool} script", by_hand(f"retries_in_{tool}", root, 1), target)
+        report(f"what {rows:,} messages add", added, f"{tool} script", by_hand(f"retries_in_{tool}", root, 1), target)
 
 
 def history(folder, rows=5_000_000):
@@ -160,7 +160,7 @@ def spark(folder):
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or [
+    for work in sys.argv[1:] or [
         "ten_million",
         "judges",
         "small_files",
@@ -170,4 +170,5 @@ if __name__ == "__main__":
         "hundred_million",
     ]:
         with tempfile.TemporaryDirectory() as scratch:
-            globals()[name](Path(scratch))
+            name, *rows = work.split("=")
+            globals()[name](Path(scratch), *map(int, rows))

@@ -104,3 +104,8 @@ def test_an_export_keeps_the_number_beside_a_label(intake):
         "flags.jsonl", jsonl(*(annotation(*each) for each in [*records, ("a", "cost", "", 0)])), KEPT, settings
     )
     assert rows == [("a", "judge_tone", True, 0.25), ("a", "judge_x", True, 0.125), ("b", "judge_tone", False, 1)]
+
+
+def test_remarks_that_all_say_checked_are_asked_about(intake):
+    error = intake.refusal("flags.csv", "conversation_id,rude,Remarks\na,true,checked\nb,false,checked\n")
+    assert intake.answer(error, "no surface").load().rows("flags", "surface") == ["rude"]

@@ -5,7 +5,16 @@ from failcost.inputs.context import Context
 from failcost.inputs.formats.table import Cell, TextTable, plain
 from failcost.inputs.layouts.candidates import answer_with, with_nested
 from failcost.inputs.layouts.patterns import is_pattern, setting_for
-from failcost.inputs.layouts.values import Values, are_mostly_true, are_ticks, filled, is_good_news, rows_of, values_in
+from failcost.inputs.layouts.values import (
+    Values,
+    are_mostly_true,
+    are_ticks,
+    filled,
+    is_good_news,
+    is_notes,
+    rows_of,
+    values_in,
+)
 from failcost.inputs.questions import Ambiguity, Answer, ask, ask_all
 from failcost.inputs.source import Source
 
@@ -30,7 +39,8 @@ def ask_which_way(source: Source, surfaces: dict[Cell, Values]) -> None:
         is_list = len(surfaces) == 1 and rows_of(values, TRUE) == values.total()
         is_settled = is_list or is_explained(source, cell) or is_good_news(cell.header)
         is_settled |= bool(setting_for(source.options.cutoffs, cell.header))
-        if are_ticks(values) and are_mostly_true(values) and not is_settled:
+        is_doubtful = are_mostly_true(values) or (is_notes(cell) and rows_of(values, TRUE) == values.total())
+        if are_ticks(values) and is_doubtful and not is_settled:
             none = Answer("It is no surface", "it flags nothing", marks={cell.header: "ignore"})
             question = "this is true on most rows, so true could be good news. Which rows are flags?"
             ambiguities.append(Ambiguity(question, [*tick_answers(cell.header, values), none], column=cell.header))

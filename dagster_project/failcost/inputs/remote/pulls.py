@@ -61,7 +61,7 @@ def _only_people(source: Source, origin: str) -> bool:
 
 def _langfuse(source: Source, client: Client, period: Period) -> Iterator[Record]:
     if source.schema in TRAFFIC:
-        asked = {"fields": "core,basic,io,metadata,trace_context", "limit": 1000}
+        asked = {"fields": "core,basic,io,metadata,trace_context" + ",model" * bool(source.segments), "limit": 1000}
         asked |= _between(period, "fromStartTime", "toStartTime")
         return _pages(source, client, "/api/public/v2/observations", asked)
     asked = {"fields": "details,subject,annotation", "limit": 100} | _between(period, "fromTimestamp", "toTimestamp")
