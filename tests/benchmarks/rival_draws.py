@@ -26,12 +26,12 @@ def ppi_python(population, seed):
         yield (low + high) / 2, low, high
 
 
-def _glide(estimator, population, read, *arguments):
+def _glide(estimator, population, read, *arguments, **options):
     for mode, cases in enumerate(population.has_mode.T):
         if not cases[read].any():
             yield 0, 0, 0  # glide-py raises here, where its variance is zero
             continue
-        found = estimator.estimate(np.where(read, cases, np.nan), *(each(mode) for each in arguments))
+        found = estimator.estimate(np.where(read, cases, np.nan), *(each(mode) for each in arguments), **options)
         yield found.mean, found.confidence_interval.lower_bound, found.confidence_interval.upper_bound
 
 
@@ -47,7 +47,10 @@ def glide_stratified(population, seed):
     proxy, groups = population.score.mean(axis=1), population.flagged
     strategy = "neyman" if proxy[~groups].std() > 0 else "proportional"
     chosen = StratifiedSampler().sample(proxy, groups, READS, strategy, random_seed=seed)
-    return _glide(StratifiedClassicalMeanEstimator(), population, chosen == 1, lambda _: groups)
+    weights = np.bincount(groups) / len(groups)
+    return _glide(
+        StratifiedClassicalMeanEstimator(), population, chosen == 1, lambda _: groups, stratum_weights=weights
+    )
 
 
 def judgy(population, seed):

@@ -25,9 +25,10 @@ def rival_bands(population, has_mode, read, chance):
     flag, labels = population.flagged.astype(float), np.where(read, has_mode, np.nan)
     low, high = ppi_mean_ci(labels[read], flag[read], flag[~read], alpha=0.05, w=1 / chance[read])
     yield "ppi-python", (low.item(), high.item())
+    shares = np.bincount(population.flagged) / len(flag)
     for name, estimator, arguments in (
         ("glide-py, ASI", ASIMeanEstimator(), (flag, chance)),
-        ("glide-py, stratified", StratifiedClassicalMeanEstimator(), (population.flagged,)),
+        ("glide-py, stratified", StratifiedClassicalMeanEstimator(), (population.flagged, "", 0.95, shares)),
     ):
         if not has_mode[read].any():
             yield name, (0, 0)  # glide-py raises here, where its variance is zero
