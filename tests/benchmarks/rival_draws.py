@@ -43,9 +43,9 @@ def glide_active(population, seed):
 
 
 def glide_stratified(population, seed):
-    """The strata are flagged and unflagged. Its Neyman allocation reads none where the scores do not vary."""
+    """The strata are flagged and unflagged. It refuses scores that do not vary, so those get proportional shares."""
     proxy, groups = population.score.mean(axis=1), population.flagged
-    strategy = "neyman" if proxy[~groups].std() > 0 else "proportional"
+    proxy, strategy = (proxy, "neyman") if proxy[~groups].std() else (np.linspace(0, 1, len(proxy)), "proportional")
     chosen = StratifiedSampler().sample(proxy, groups, READS, strategy, random_seed=seed)
     weights = np.bincount(groups) / len(groups)
     return _glide(
