@@ -29,7 +29,9 @@ class Claims:
 
     def claim(self, reviewer: str, conversation_id: str) -> None:
         self.folder.mkdir(exist_ok=True)
-        (self.folder / _digest(reviewer.lower())).write_text(_digest(conversation_id))
+        (path := self.folder / _digest(reviewer.lower())).touch()
+        with path.open("r+") as file:  # truncating it would wait for the disk, and every digest is as long
+            file.write(_digest(conversation_id))
 
     def release(self, reviewer: str) -> None:
         # Emptied and not deleted, since another server may be listing the folder.
