@@ -2,9 +2,13 @@
 
 import shutil
 
+from failcost.demo.transcripts import draw_unread
+from failcost.sampling.kept_transcripts import kept
+from failcost.sampling.records import recorded_draws
+from failcost.workspace.folder import Workspace
 from tests.pages import words
 from tests.review.serving import drawn_ids, serving
-from tests.support import Space
+from tests.support import Space, cli
 
 
 def test_a_ruling_settles_a_dispute_and_leaves_agreement_as_it_was(serve, unread):
@@ -58,3 +62,11 @@ def test_reads_are_narrowed_by_segment_and_by_where_a_judge_disagrees(demo, tmp_
         cases = published("mode_cases where mode = 'expired_promo'")
         assert set() < found == cases & published("read_segments where value = '3.2'") < cases
         assert "SPRING30" in first.get("conversation", id=min(found)).text
+
+
+def test_the_demo_comes_with_unread_draws_that_have_their_text(demo, tmp_path):
+    workspace = Workspace(shutil.copytree(demo.root, tmp_path / "demo"))
+    draw_unread(workspace.root)
+    assert cli("draw", "all", workspace.root, "--month", "2026-11", "--size", 250).exit_code == 0
+    ids = [each for draw in recorded_draws(workspace) for each in draw.conversation_ids]
+    assert len(ids) > 300 and [each for each in ids if not kept(workspace, each)] == []

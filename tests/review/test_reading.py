@@ -194,3 +194,12 @@ def test_it_starts_without_the_heavy_libraries(unread):
         "print(sorted({'pandas', 'dagster', 'dbt', 'great_expectations'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", script, unread.root], text=True) == "[]\n"
+
+
+def test_an_overlap_added_after_reading_gets_its_whole_sheet(serve, unread):
+    first = serve()
+    for _ in range(6):
+        first.label("pass", arm="coding")
+    assert cli("draw", "coding", unread.root, "--month", "2026-06", "--overlap", 0.5, "--format", "csv").exit_code == 0
+    assert len(pd.read_csv(unread.root / "inputs/coding/2026-06-second.csv")) == 3
+    assert "Read only the 3" in serve("second").get("").text

@@ -17,7 +17,8 @@ from failcost.workspace.warehouse import connect
 
 UNREAD_MONTH = date(2026, 12, 1)
 _UNREAD_SIZE, _OVERLAP = 30, 0.2
-_DRAWABLE = 300  # of each arm, so that the draws can be extended
+# Text for all the traffic would make the demo slow. This much covers the draws that the manual makes.
+_FIRST_DRAWABLE_MONTH, _DRAWABLE = "2026-10", 300
 _FAILING_SHARE = {True: 0.5, False: 0.02}  # in and outside the pool
 
 Line = tuple[str, str]
@@ -123,29 +124,33 @@ def _lines(intent: str, modes: Sequence[str], is_retried: bool, is_handed_off: b
 
 
 def _wanted(inputs: Path) -> str:
-    """SQL for every conversation that has been read, and for those that a draw of the unread month would take."""
+    """SQL for every conversation that has been read, and for those that a draw of a recent month would take first."""
 
-    def files(name: str) -> str:
-        return f"read_csv({literal(inputs / name / '*.csv')}, all_varchar = true, union_by_name = true)"
+    def files(pattern: str) -> str:
+        return f"read_csv({literal(inputs / f'{pattern}.csv')}, all_varchar = true)"
 
-    def is_drawable(arm: str, among: str) -> str:
-        turn = f"row_number() over (partition by month, {among} order by {place(str(DEFAULT_SEED), literal(arm))})"
-        return f"(month = '{UNREAD_MONTH:%Y-%m}' and {among} and {turn} <= {_DRAWABLE})"
+    def is_among_first(arm: str, group: str) -> str:
+        order = place(str(DEFAULT_SEED), literal(arm))
+        return f"row_number() over (partition by month, {group} order by {order}) <= {_DRAWABLE}"
 
-    labels = " union all ".join(f"select conversation_id, verdict, modes from {files(a)}" for a in ("audit", "coding"))
+    labels = " union all ".join(f"from {files(f'{arm}/*')}" for arm in ("audit", "coding"))
+    scores = f"(unpivot {files('flags/scores-*')} on columns(* exclude conversation_id) into name surface value score)"
+    raised = f"from {files('flags/2*')} union select conversation_id, surface from {scores} where score::double >= 0.5"
     return f"""
         with labels as (select conversation_id, min(verdict) verdict, max(modes) modes from ({labels}) group by 1),
-        flags as (select conversation_id, list(surface) as surfaces from {files("flags")} group by 1),
+        flags as (select conversation_id, list(surface order by surface) as surfaces from ({raised}) group by 1),
         logged as (
-            select *, started_at[:7] as month from {files("conversations")}
+            select * replace (coalesce(surfaces, []) as surfaces), started_at[:7] as month,
+                list_has_any(surfaces, {list(_MODE_SHARES)}) as is_judged_a_failure
+            from {files("conversations/*")}
             left join labels using (conversation_id) left join flags using (conversation_id)
-            where verdict is not null or month = '{UNREAD_MONTH:%Y-%m}'
+            where verdict is not null or month >= '{_FIRST_DRAWABLE_MONTH}'
         )
-        select conversation_id, started_at::timestamp, intent, verdict, modes, coalesce(surfaces, []),
-            conversation_id in (select conversation_id from {files("handoffs")})
+        select conversation_id, started_at::timestamp, intent, verdict, modes, surfaces,
+            conversation_id in (select conversation_id from {files("handoffs/*")})
         from logged
-        qualify verdict is not null
-            or {is_drawable("audit", "intent is not null")} or {is_drawable("coding", "surfaces is not null")}
+        qualify verdict is not null or is_judged_a_failure or {is_among_first("audit", "month")}
+            or {is_among_first("coding", "len(surfaces) > 0, channel = 'voice'")}
         order by 1
     """
 

@@ -8,6 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from failcost.history.catalog import Catalog
+from failcost.inputs.formats.names import REVIEW_SUFFIX
 from failcost.sampling.records import Draw
 from failcost.sampling.segments import as_stored
 from failcost.sampling.selection import Request, choose
@@ -29,12 +30,16 @@ class Drawn:
 
 
 def _sheets_holding(connection: Connection, workspace: Workspace, arm: str) -> Counter[str]:
-    """For each conversation, the sheets on which it was read, and those that are still there to be read."""
+    """For each conversation, the sheets on which it was read, and those that are still there to be read.
+
+    The reading page's file is no sheet to hand to a second reviewer, so it counts only where there is no other.
+    """
     rows = connection.execute(
         "select conversation_id, source_file, bool_or(verdict is not null or len(modes) > 0) "
         f"from stg_{arm} group by all"
     )
-    return Counter(each for each, file, is_read in rows.fetchall() if is_read or (workspace.root / file).exists())
+    held = [(each, file) for each, file, is_read in rows.fetchall() if is_read or (workspace.root / file).exists()]
+    return Counter(each for each, file in held if not file.endswith(REVIEW_SUFFIX)) | Counter(dict(held).keys())
 
 
 def _free_path(workspace: Workspace, arm: str, name: str, suffix: str) -> Path:

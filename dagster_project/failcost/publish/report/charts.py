@@ -152,7 +152,7 @@ def over_months(
     plot = (
         lp.ggplot(table)
         + _THEME
-        + lp.theme(plot_margin=[0, 14, 0, 0], axis_title_x="blank", panel_grid_major_x="blank")
+        + lp.theme(plot_margin=[0, 14, 0, 6], axis_title_x="blank", panel_grid_major_x="blank")
     )
     if fixed_on and fixed_on >= months[0]:
         at = _place_of(fixed_on, months)
@@ -205,7 +205,7 @@ def against_price(
     values = [0, *(y for line in lines for _, y in line), *(y for _, *ends in band for y in ends)]
     low, high = min(values), 1 if is_share else max(values)
     span = high - low or 1
-    plot = lp.ggplot() + _THEME + lp.theme(plot_margin=[0, 10, 0, 0])
+    plot = lp.ggplot() + _THEME + lp.theme(plot_margin=[0, 10, 0, 6])
     if prices.believed:
         plot += lp.geom_band(xmin=prices.believed[0], xmax=prices.believed[1], fill=_STRESS, alpha=0.13, size=0)
     if band:

@@ -57,6 +57,10 @@ def _lead(month: Month, top: Mode, show: Figures) -> Iterator[str]:
         yield f"The evidence puts that between {cost.low} and {cost.high}."
     if _is_run_rate(top):
         yield f"That is its run rate: its rate over {sentences.window(top.cost)}, at today's traffic and price."
+        own = next(mode.cost for mode in month.priced if mode.name == top.name)
+        if own.cost is not None and (alone := show.money(own, "cost").point) != cost.point:
+            part = "this part of " * sentences.is_part(month.summary)
+            yield f"In {part}{month.summary.month:%B} alone it cost about {alone}."
     else:
         if top.rate.basis != "estimate":
             yield f"{top.rate.basis.capitalize()}: {sentences.BASES[top.rate.basis]}"

@@ -26,7 +26,8 @@ class Rankings:
 
 def _values(row: Any, column: str) -> tuple[Any, Any, Any, bool]:
     point, low, high = (getattr(row, column + end) for end in ("", "_low", "_high"))
-    return point, low, high, getattr(row, "basis", "estimate") == "estimate"
+    is_projected_total = column == "cost" and getattr(row, "method", None) == "projected"
+    return point, low, high, getattr(row, "basis", "estimate") == "estimate" and not is_projected_total
 
 
 def draw_rankings(month: Month, show: Figures) -> Rankings | None:

@@ -15,7 +15,7 @@ TERMS = (
     ("Read", r"reads", "a conversation that a reviewer has read and passed or failed."),
     (
         "Band",
-        r"bands?|\d\S* \(\S+ to",
+        r"bands?|\d+%? to \S*\d",
         "the range that the evidence allows, at {confidence} confidence. It is in brackets or small type.",
     ),
     ("Run rate", r"run rates?", "what a mode costs a month from now on, judged from up to six steady months."),
