@@ -3,8 +3,8 @@
 import shutil
 
 from failcost.demo.transcripts import draw_unread
+from failcost.review.desk import Desk
 from failcost.sampling.kept_transcripts import kept
-from failcost.sampling.records import recorded_draws
 from failcost.workspace.folder import Workspace
 from tests.pages import words
 from tests.review.serving import drawn_ids, serving
@@ -68,5 +68,5 @@ def test_the_demo_comes_with_unread_draws_that_have_their_text(demo, tmp_path):
     workspace = Workspace(shutil.copytree(demo.root, tmp_path / "demo"))
     draw_unread(workspace.root)
     assert cli("draw", "all", workspace.root, "--month", "2026-11", "--size", 250).exit_code == 0
-    ids = [each for draw in recorded_draws(workspace) for each in draw.conversation_ids]
+    ids = [each for progress in Desk(workspace).progress("first") for each in progress.due]
     assert len(ids) > 300 and [each for each in ids if not kept(workspace, each)] == []

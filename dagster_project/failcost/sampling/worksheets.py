@@ -67,7 +67,7 @@ def is_unread(path: Path) -> bool:
     try:
         if path.suffix == ".xlsx":
             book = CalamineWorkbook.from_path(path)
-            header, *rows = book.get_sheet_by_name("reads").to_python()
+            header, *rows = book.get_sheet_by_name("reads", load_merged_cells=False).to_python()
             if set(book.sheet_names) - {"reads", "lists"}:
                 return False
         else:
