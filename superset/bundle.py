@@ -13,7 +13,9 @@ Document = dict[str, Any]
 _NO_CACHE = -1
 _GRID_WIDTH = 12
 _NUMBER_FORMATS = {"cost": ",.2~r", "cost_low": ",.2~r", "cost_high": ",.2~r"}
-_NUMBER_FORMATS |= dict.fromkeys(("rate_low", "rate_high", "max_rate"), ".2~p")
+_SHARES = [name + end for name in ("rate", "recall", "precision") for end in ("", "_low", "_high")]
+_SHARES += ["max_rate", "flag_rate", "expected_flag_rate", "judged_share", "break_even_recall"]
+_NUMBER_FORMATS |= dict.fromkeys(_SHARES, ".2~p")
 
 
 def _id(*names: str) -> str:

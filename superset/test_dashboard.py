@@ -45,7 +45,7 @@ def superset(tmp_path):
 def test_every_chart_draws_and_follows_a_new_publication(superset, tmp_path):
     (site, password), charts = superset, tomllib.loads((HERE / "dashboard.toml").read_text())["charts"]
     with chromium() as browser:
-        tab, answers = browser.new_page(viewport={"width": 1400, "height": 2100}), []
+        tab, answers = browser.new_page(viewport={"width": 1400, "height": 3600}), []
         tab.route(lambda url: not url.startswith(site), lambda route: route.abort())
         tab.on("response", lambda reply: answers.append(reply) if "/chart/data" in reply.url else None)
         tab.goto(f"{site}/login/")
@@ -62,15 +62,15 @@ def test_every_chart_draws_and_follows_a_new_publication(superset, tmp_path):
             )
             results = [reply.json()["result"][0]["data"] for reply in answers]
             assert [len(rows) > 0 for rows in results] == [True] * len(charts)
-            (ranking,) = (rows for rows in results if "best_rank" in rows[0])
+            (ranking,) = (rows for rows in results if "cost_source" in rows[0])
             return ranking[0]["mode"], round(ranking[0]["cost"])
 
         try:
-            assert top_cost() == ("expired_promo", 10467)
+            assert top_cost() == ("expired_promo", 25189)
         finally:
             tab.wait_for_timeout(1500)
             tab.screenshot(path=tmp_path / "dashboard.png")
         costs = tmp_path / "demo" / "inputs" / "costs.csv"
         costs.write_text(costs.read_text().replace("expired_promo,40", "expired_promo,120"))
         assert cli("run", tmp_path / "demo").exit_code == 0
-        assert top_cost() == ("expired_promo", 31400)
+        assert top_cost() == ("expired_promo", 75567)
