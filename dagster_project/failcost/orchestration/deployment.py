@@ -56,7 +56,7 @@ class Deployment:
         chosen = assets | {check.asset_key for check in checks}
         run = StepRun(build, step, {asset.name: asset for asset in step.assets if self.key(asset.name) in chosen})
         run.start()
-        for result in step.compute(run):
+        for result in run.results():
             key = self.key(result.asset)
             if isinstance(result, Built):
                 stamp = run.record(result)

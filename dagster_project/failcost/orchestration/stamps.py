@@ -35,19 +35,25 @@ class Stamps:
         connection.execute("create table if not exists build.stamps (asset varchar, provenance varchar)")
         stored = connection.execute("from build.stamps").fetchall()
         self.built = {asset: Provenance(**json.loads(provenance)) for asset, provenance in stored}
+        self._unsaved: set[str] = set()
 
     def withdraw(self, assets: Iterable[str]) -> None:
         if withdrawn := [asset for asset in assets if self.built.pop(asset, None)]:
             self.warehouse.connection.execute("delete from build.stamps where asset in ?", [withdrawn])
 
     def record(self, built: Mapping[str, Provenance]) -> None:
-        if new := {asset: each for asset, each in built.items() if each != self.built.get(asset)}:
-            self.withdraw(new)
-            texts = [json.dumps(asdict(each)) for each in new.values()]
-            self.warehouse.connection.execute(
-                "insert into build.stamps select unnest(?), unnest(?)", [list(new), texts]
-            )
-            self.built |= new
+        """They outlast this process only once they are saved."""
+        new = {asset: each for asset, each in built.items() if each != self.built.get(asset)}
+        self.withdraw(new)
+        self.built |= new
+        self._unsaved |= new.keys()
+
+    def save(self) -> None:
+        """Each write waits for the disk, so a step saves all its stamps at once."""
+        if assets := sorted(self._unsaved & self.built.keys()):
+            texts = [json.dumps(asdict(self.built[asset])) for asset in assets]
+            self.warehouse.connection.execute("insert into build.stamps select unnest(?), unnest(?)", [assets, texts])
+        self._unsaved.clear()
 
     def out_of_date(self, assets: Iterable[str], settings: str | None = None) -> list[str]:
         """The furthest upstream of these and their ancestors that must be built again, for these to be trusted."""

@@ -133,6 +133,13 @@ class StepRun:
         self.build.workspace.build_published.unlink(missing_ok=True)
         stamps.withdraw(self.wanted)
 
+    def results(self) -> Results:
+        try:
+            yield from self.step.compute(self)
+        finally:
+            if self.step.uses_warehouse:
+                self.build.stamps.save()
+
     def record(self, built: Built) -> str | None:
         if not self.step.uses_warehouse:
             return None
