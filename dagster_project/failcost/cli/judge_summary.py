@@ -32,14 +32,12 @@ def print_leads(connection: Connection, summary: Any, show: Figures, folder: str
 
 
 def print_segments(connection: Connection, summary: Any, show: Figures) -> None:
-    """Only values that stand out. The highest of many noisy rates would be luck."""
     worst = rows(
         connection,
         f"""
         select parts.*, whole.rate_of_conversations as overall
         from segment_rates as parts join mode_rates as whole using (month, mode)
-        where month = '{summary.month}' and mode != 'unclassified' and parts.cases_read >= 3
-            and parts.rate_of_conversations_low > whole.rate_of_conversations
+        where month = '{summary.month}' and stands_out
         order by parts.cost desc, parts.occurrences desc, segment, value, mode limit {_MOST_SEGMENTS}
         """,
     )

@@ -12,6 +12,7 @@ from failcost.publish import monthly_sentences as sentences
 from failcost.text.formatting import Figures, money, percent, plural, span, whole
 from failcost.workspace.folder import Workspace
 from failcost.workspace.published import open_publication, rows
+from failcost.workspace.tables import UNCLASSIFIED
 from failcost.workspace.warehouse import Connection
 
 
@@ -41,7 +42,7 @@ def _print_modes(connection: Connection, summary: Any) -> None:
         order by priced desc, rank, occurrences desc, mode
         """,
     )
-    remainder = [mode for mode in modes if mode.mode == sentences.REMAINDER and not mode.priced]
+    remainder = [mode for mode in modes if mode.mode == UNCLASSIFIED and not mode.priced]
     modes = [sentences.without_remainder(mode) for mode in modes if mode not in remainder]
     if modes:
         _print_ranking(sentences.without_remainder(summary), modes)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from failcost.estimates.design import Design
-from failcost.estimates.study import UNCLASSIFIED, Study, numbers
+from failcost.estimates.study import Study, numbers
 from failcost.estimates.tracking import Tracking
 from failcost.stats.bands import Band, Bools, Floats, ratio
 from failcost.stats.intervals import wilson_at
@@ -14,6 +14,7 @@ from failcost.stats.money import Prices, fit_to_handoffs
 from failcost.stats.projection import Projection, weighted_share
 from failcost.stats.score import Tally
 from failcost.stats.strata import Matrix, ReadValues, column
+from failcost.workspace.tables import UNCLASSIFIED
 
 UNANIMOUS = 1 - 1e-9
 

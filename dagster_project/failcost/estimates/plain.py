@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from failcost.estimates.slices import Slices
-from failcost.estimates.study import AUDIT, CODING, UNCLASSIFIED, Study, flag
+from failcost.estimates.study import AUDIT, CODING, Study, flag
 from failcost.settings import Settings
+from failcost.workspace.tables import UNCLASSIFIED
 
 
 def _labels(reads: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -13,6 +13,8 @@ from failcost.estimates.study import columns, numbers, places
 from failcost.stats.bands import Band, Bools, Floats, Ints, ratio
 from failcost.stats.strata import Matrix, ReadValues
 
+_CASES_THAT_STAND_OUT = 3  # the highest of many rates that rest on fewer would be luck
+
 
 @dataclass(frozen=True)
 class Segment:
@@ -99,12 +101,16 @@ class Segment:
 
     def table(self, **more: Band) -> pd.DataFrame:
         study = self.counts.study
-        figures: dict[str, Band | Floats] = {
+        cases = np.ceil(self._count(study.occurring) - 1e-9)
+        rate = self._occurrences.times(ratio(1, self._size)).within(0, 1)
+        above = rate.low > self.counts.rate_of_conversations.point[:, None]
+        figures: dict[str, Band | Floats | Bools] = {
             "conversations": self._size,
             "reads": self._reads,
-            "cases_read": np.ceil(self._count(study.occurring) - 1e-9),
+            "cases_read": cases,
             "occurrences": self._occurrences,
-            "rate_of_conversations": self._occurrences.times(ratio(1, self._size)).within(0, 1),
+            "rate_of_conversations": rate,
+            "stands_out": above & (cases >= _CASES_THAT_STAND_OUT) & self.counts.named,
         }
         row, mode = np.nonzero(self.counts.rated[study.month_index(self.values)])
         keys = self.values.iloc[row].reset_index(drop=True)

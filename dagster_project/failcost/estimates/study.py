@@ -14,8 +14,8 @@ from failcost.stats.bands import Band, Bools, Floats, Ints
 from failcost.stats.money import Prices
 from failcost.stats.score import mean_band
 from failcost.stats.strata import Matrix
+from failcost.workspace.tables import UNCLASSIFIED
 
-UNCLASSIFIED = "unclassified"
 AUDIT, CODING = "audit", "coding"
 
 

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from failcost.estimates.counts import Counts
-from failcost.estimates.study import AUDIT, CODING, UNCLASSIFIED
+from failcost.estimates.study import AUDIT, CODING
 from failcost.stats.bands import Ints, ratio
+from failcost.workspace.tables import UNCLASSIFIED
 
 
 def design_weights(counts: Counts) -> pd.DataFrame:

@@ -12,7 +12,6 @@ BASES = {
     "projection": "takes the flags to catch this mode as well as they catch any other, so it may be high or low.",
     "provisional": "rests on very few audit reads.",
 }
-REMAINDER = "unclassified"
 FRAGILE = "one read conversation carries over half of the figure."
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from failcost.inputs.formats.names import REVIEW_SUFFIX
 from failcost.review.store import RULING, Journal, Place
 from failcost.review.votes import Votes
-from failcost.sampling.records import Draw
+from failcost.sampling.records import PLAIN, STEERED, Draw
 
 READS_UNTIL_IT_RETURNS = 10
 _CLAIM_SECONDS = 600
@@ -88,9 +88,9 @@ class Progress:
 
     @cached_property
     def due(self) -> list[str]:
-        """In the draw's order."""
-        me = self.reviewer.lower()
-        ids = self.draw.conversation_ids
+        """In the draw's order, but a lead's own reads do not wait behind those of the whole month."""
+        me, of_month = self.reviewer.lower(), set(self.draw.ids_of(PLAIN, STEERED))
+        ids = sorted(self.draw.conversation_ids, key=lambda each: each in of_month)
         return [each for each in ids if self.lacking(each) > 0 and me not in self.readers.get(each, ())]
 
     @cached_property

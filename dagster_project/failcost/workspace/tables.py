@@ -50,6 +50,7 @@ def band(name: str, comment: str) -> tuple[TableColumn, ...]:
     )
 
 
+UNCLASSIFIED = "unclassified"  # the mode of a failure that has none yet
 MONTH = day("month", "The first day of the month in which the conversations started.")
 MODE = text("mode", "The failure mode, under its current name.")
 PUBLISHED_AT = TableColumn("published_at", "timestamp", "When the run published, in UTC.")

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
-from failcost.publish.monthly_sentences import REMAINDER, has_run_rate, without_remainder
+from failcost.publish.monthly_sentences import has_run_rate, without_remainder
 from failcost.publish.report.reading import grouped, read
+from failcost.workspace.tables import UNCLASSIFIED
 from failcost.workspace.warehouse import Connection
 
 MONTHS_IN_DETAIL = 12
@@ -14,10 +15,6 @@ POOL = "any"
 ALERT_ORDER = "severity != 'error', severity = 'info', month desc, code, subject"
 _MOST_CASES_OF_A_MODE, _MOST_CASES = 40, 3000
 _MOST_SEGMENTS = 3
-# The highest of many noisy rates would be luck, so a segment must have cases, and a band above the month's rate.
-_STANDS_OUT = """month = $month and cases_read >= 3 and rate_of_conversations_low > (
-    select whole.rate_of_conversations from mode_rates as whole where whole.month = $month and whole.mode = rows.mode
-)"""
 
 
 @dataclass(frozen=True)
@@ -141,7 +138,14 @@ def read_month(connection: Connection, history: History, declared: Iterable[Any]
     about = {row.mode: {name: value for name, value in vars(row).items() if name != "mode"} for row in declared}
     recall = grouped(of_month("mode_recall"), "mode")
     segments = grouped(
-        read(connection, "segment_rates", _STANDS_OUT, "occurrences desc, segment, value", month=month), "mode"
+        read(
+            connection,
+            "segment_rates",
+            "month = $month and stands_out",
+            "occurrences desc, segment, value",
+            month=month,
+        ),
+        "mode",
     )
     past = grouped((without_remainder(r) for each in reversed(history.detailed) for r in history.rates[each]), "mode")
     since = min((row.since for row in by_mode["run_rate"].values()), default=month)
@@ -179,10 +183,10 @@ def read_month(connection: Connection, history: History, declared: Iterable[Any]
     return Month(
         without_remainder(summary),
         rated,
-        [each for each in modes if each.cost or each.name != REMAINDER],
+        [each for each in modes if each.cost or each.name != UNCLASSIFIED],
         uncounted,
-        next((row for row in history.rates[month] if row.mode == REMAINDER), None),
-        cases_in(REMAINDER, month),
+        next((row for row in history.rates[month] if row.mode == UNCLASSIFIED), None),
+        cases_in(UNCLASSIFIED, month),
         of_month("strata"),
         of_month("surface_recall", f"surface != '{POOL}', caught desc, surface"),
         of_month("judge_quality"),
