@@ -55,3 +55,5 @@ def test_judges_on_frames():
     assert (row.judge, row.reads, row.recall, row.precision) == ("said", 110, pytest.approx(15 / 35), 0.75)
     assert (row.precision_low, row.precision_high) == pytest.approx((0.75, 0.75), abs=1e-5)
     assert row.false_positive_rate == pytest.approx(5 / 885)
+    with pytest.raises(ValueError, match="no read has the mode"):
+        estimate_judges(*judged_frames(), {"Lost": "said"})

@@ -121,7 +121,10 @@ def estimate_judges(
     for name in judges.values():
         _require(reads[name].dropna().isin([True, False]).all(), f"reads.{name} must be True, False or None")
         _require(reads.loc[reads[name].isin([True]), "flagged"].all(), f"a read that {name} flagged must be flagged")
-    study, slices = with_judges(_study(reads, traffic, coding_sheet, confidence)[0], judges)
+    study = _study(reads, traffic, coding_sheet, confidence)[0]
+    unknown = [mode for mode in judges if mode not in study.modes]
+    _require(not unknown, f"no read has the mode {unknown[:1]}. The modes are: {', '.join(study.modes)}")
+    study, slices = with_judges(study, judges)
     table = judge_quality(Counts(study), slices).drop(columns=["flagged", "judged_share"])
     return _as_given(table.assign(judge=table["mode"].map(judges)), traffic)
 

@@ -86,6 +86,7 @@ def story(new_space):
     # Of two draws for leads, the first is left unread for now.
     unread = draw(space, MONTHS[2], where=("week", "2025-03-10"), size=60)[0].worksheet
     unread = unread.rename(unread.with_name("later.csv"))
+    seen["waiting"] = space.run().row("leads", value="2025-03-10").command
     follow(space, space.row("leads", month=MONTHS[2], value=BAD).command)
     follow(space, f"failcost draw all --month {MONTHS[1]} --where 'Channel= Voice' --size 160")
     read_sheets(space)
@@ -106,6 +107,7 @@ def test_a_running_month_has_leads_that_are_not_priced(story):
     assert bad.flag_rate == approx(flagged[ROWS.release == BAD].mean())
     assert bad.expected_flag_rate == approx(flagged[(ROWS.release != BAD) & (ROWS.month > MONTHS[0])].mean(), rel=0.02)
     assert (leads.status == "unconfirmed").all()
+    assert story[1]["waiting"] == "failcost review"
     assert leads[["cost", "excess_occurrences"]].isna().all(axis=None)
 
 
@@ -117,7 +119,7 @@ def test_its_command_confirms_a_lead_and_gives_the_month_no_rates(story):
     assert story[1]["mode_rates"].empty
     codes = set(story[1]["alerts"].code)
     assert "lead_confirmed" in codes
-    assert not codes & {"rows_skipped", "coding_outside_pool", "coding_not_as_drawn"}
+    assert not codes & {"rows_skipped", "coding_outside_pool", "coding_not_as_drawn", "intent_unread"}
 
 
 def test_reads_refute_a_biased_judge(story):

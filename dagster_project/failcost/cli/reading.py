@@ -25,11 +25,11 @@ def _segment(context: click.Context, option: click.Parameter, text: str | None) 
     return segment, value
 
 
-def _print_drawn(drawn: "Drawn", folder: Path, root: Path) -> None:
+def _print_drawn(drawn: "Drawn", folder: Path, root: Path, is_plain: bool) -> None:
     record = drawn.draw
     terminal.paragraph(
         f"The {record.arm} draw of {record.month} has {plural(len(record.conversation_ids), 'conversation')}"
-        + f", from {record.population:,}" * bool(record.population)
+        + f", from {record.population:,}" * (is_plain or record.arm == "audit")
         + f" (seed {record.seed})."
     )
     if drawn.worksheet:
@@ -83,7 +83,7 @@ def draw(
         arms = draw_sample(workspace, request, sheet_format, overlap, blank.ids)
         blank.save_with(workspace, arms)
     for drawn in arms:
-        _print_drawn(drawn, folder, workspace.root)
+        _print_drawn(drawn, folder, workspace.root, arm != "all" and not where)
     if not any(drawn.worksheet for drawn in arms):
         terminal.paragraph("All of them are on a sheet already. A larger --size adds more.")
         return

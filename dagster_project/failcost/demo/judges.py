@@ -15,7 +15,7 @@ re_asks = { at_least = 0.5 }
 """
 _SEED = 202612
 _FALSE_ALARMS_IN_POOL = 0.02
-_VOICE_SHARE, _VOICE_SHARE_OF_RE_ASKS = 0.12, 0.35
+_VOICE_SHARE, _VOICE_SHARE_OF_RE_ASKS = 0.3, 0.6
 
 
 def _with_unread_outcomes(rows: pd.DataFrame, random: np.random.Generator) -> pd.DataFrame:
@@ -51,5 +51,6 @@ def with_judges_and_segments(rows: pd.DataFrame, releases: pd.DataFrame) -> pd.D
         chance = np.where(has[mode], np.where(rows["judged_alone"], 1, recall), _FALSE_ALARMS_IN_POOL)
         fires = rows["flagged"] & (random.random(len(rows)) < chance)
         rows[mode] = np.where(fires, random.integers(50, 100, len(rows)), random.geometric(0.15, len(rows)) % 50) / 100
-    on_voice = random.random(len(rows)) < np.where(has["re_asks"], _VOICE_SHARE_OF_RE_ASKS, _VOICE_SHARE)
+    is_misheard = has["re_asks"] & (rows["started_at"] >= FIRST_JUDGED_MONTH)
+    on_voice = random.random(len(rows)) < np.where(is_misheard, _VOICE_SHARE_OF_RE_ASKS, _VOICE_SHARE)
     return rows.assign(channel=np.where(on_voice, "voice", "chat"))

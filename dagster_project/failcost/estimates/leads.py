@@ -9,7 +9,8 @@ from failcost.estimates.confirmation import Confirmation, SegmentCounts
 from failcost.estimates.counts import Counts
 from failcost.estimates.raised_flags import raised_flags
 from failcost.estimates.slices import Slices
-from failcost.estimates.study import CODING, columns, numbers
+from failcost.estimates.study import CODING, columns
+from failcost.text.leads import READ_WHAT_IS_DRAWN
 
 _KEY = ["month", "segment", "value"]
 _READS_WITH_NO_PLAN = 100
@@ -17,20 +18,25 @@ _READS_FOR_A_BASELINE = 250
 
 
 def _commands(counts: Counts, leads: pd.DataFrame) -> list[str | None]:
-    """A draw's size counts what it holds already. A thin baseline needs the month's own draw too."""
+    """What is drawn is read first. A draw's size counts what it holds, and a thin baseline needs the month's."""
     study = counts.study
     rows = study.draw_rows.merge(study.draw_steps, on=["month", "arm", "step"])
-    of_month = rows[rows["segment"] == ""].groupby("month").size()
-    steered = rows[(rows["arm"] == CODING) & (rows["kind"] == "all")].groupby(_KEY, as_index=False).size()
-    drawn = np.nan_to_num(numbers(leads[_KEY].merge(steered, how="left")["size"]))
+    rows["unread"] = ~rows["conversation_id"].isin(study.reads.loc[study.is_read, "conversation_id"])
+    of_month = rows[rows["segment"] == ""].groupby("month", as_index=False)["unread"].agg(["size", "sum"])
+    own = rows[(rows["arm"] == CODING) & (rows["kind"] == "all")].groupby(_KEY, as_index=False)["unread"]
+    drawn = [
+        leads[key].merge(table, how="left")[["size", "sum"]].fillna(0).to_numpy(float)
+        for key, table in ((_KEY, own.agg(["size", "sum"])), (["month"], of_month))
+    ]
     commands: list[str | None] = []
-    rated = counts.has_rates[study.month_index(leads)]
-    for lead, held, is_rated in zip(leads.to_dict("records"), drawn, rated, strict=True):
+    for lead, (held, unread), (month_held, month_unread) in zip(leads.to_dict("records"), *drawn, strict=True):
         draw, more = f"failcost draw all --month {lead['month']:%Y-%m}", lead["reads_to_confirm"]
         size = max(held, _READS_WITH_NO_PLAN) if np.isnan(more) else held + more
         command = f"{draw} --where {shlex.quote('='.join([lead['segment'], lead['value']]))} --size {size:.0f}"
-        if np.isnan(more) and (held or not is_rated):
-            command = f"{draw} --size {of_month.get(lead['month'], 0) + _READS_FOR_A_BASELINE} && {command}"
+        if unread or (np.isnan(more) and month_unread):
+            command = READ_WHAT_IS_DRAWN
+        elif np.isnan(more):
+            command = f"{draw} --size {month_held + _READS_FOR_A_BASELINE:.0f} && {command}"
         commands.append(command if lead["status"] == "unconfirmed" else None)
     return commands
 

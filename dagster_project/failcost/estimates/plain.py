@@ -85,7 +85,6 @@ def with_judges(study: Study, judges: dict[str, str]) -> tuple[Study, Slices]:
     names = np.array(list(judges))
     surfaces = [";".join(["any", *names[row]]) for row in verdicts.to_numpy(bool, na_value=False)]
     read, judge = np.nonzero(verdicts.notna().to_numpy())
-    modes = pd.DataFrame({"mode": sorted({*study.modes, *judges}), "parent": None, "tracked_from": None})
     months = study.traffic_counts[["month"]]
     # A cell of no conversations beside each flagged one says that it could hold either verdict of any judge.
     flagged = study.frame_cells[study.cell_flagged]
@@ -93,7 +92,6 @@ def with_judges(study: Study, judges: dict[str, str]) -> tuple[Study, Slices]:
     study = replace(
         study,
         reads=study.reads.assign(surfaces=surfaces),
-        mode_months=months.merge(modes, how="cross"),
         frame_cells=pd.concat([study.frame_cells, either], ignore_index=True),
     )
     return study, Slices(

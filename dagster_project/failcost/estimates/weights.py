@@ -115,6 +115,7 @@ def sample_checks(counts: Counts) -> pd.DataFrame:
     offered, everything = design.offered_coding, np.ones(len(flagged), bool)
     left_out = 1 - ratio(study.size(offered.frame & design.coding_sheet.frame), study.size(offered.frame), 1.0)
     unreached = 1 - ratio(study.size(flagged & design.pool_cells), study.size(flagged), 1.0)
+    by_intent = design.coding_sheet.covers | (design.coding_draw.cutoff > 0) & design.coding_draw.by_intent
     return study.by_month(
         flagged_reads=study.count(audit & study.flagged),
         audit_reads=study.count(audit),
@@ -123,5 +124,5 @@ def sample_checks(counts: Counts) -> pd.DataFrame:
         has_rates=design.has_rates,
         unreached_share=(1 - ratio(study.size(design.covered_cells), study.size(everything), 1.0)) * design.has_rates,
         unfitting_share_of_pool=left_out * (offered.size > 0) * (study.count(design.coding_draw.sampled) == 0),
-        unreached_share_of_pool=unreached * (study.count(design.in_coding) > 0),
+        unreached_share_of_pool=unreached * (design.steered | (study.size(by_intent) > 0)),
     )

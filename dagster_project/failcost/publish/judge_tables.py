@@ -77,7 +77,7 @@ JUDGE_TABLES = (
             count(
                 "reads_to_confirm", "Further reads that would probably confirm it. NULL when the baseline lacks reads."
             ),
-            text("command", "The draw that would settle it, to run in the workspace. NULL once it is settled."),
+            text("command", "What would settle it, to run in the workspace. NULL once it is settled."),
             count("conversations", "Conversations with this value that a sample could have chosen."),
             count("reads", "Those that were read."),
             *band("rate_of_conversations", "The fraction of them that have the mode, by the reads."),

@@ -19,7 +19,7 @@ def failure_rate(summary: Any, show: Figures) -> str:
     rate = show.share(summary, "failure_rate")
     said = f"{rate.point} of conversations failed{f' ({rate.band})' if rate.band else ''}"
     if summary.steered:
-        return f"{said}, by {summary.audit_size + summary.coded_reads:,} reads, each weighted by how it was drawn."
+        return f"{said}, by the reads of both arms, each weighted by how it was drawn."
     return f"{said}: {summary.audit_failures:,} of {summary.audit_size:,} in the random audit."
 
 
