@@ -123,6 +123,8 @@ def _plan(month: Month) -> Iterator[str]:
     if month.plan:
         worth_it = sum(bool(row.worth_it) for row in month.plan)
         yield f"More reading could settle {worth_it or 'none'} of {plural(len(month.plan), 'open question')}."
+    if open_leads := sum(row.status == "unconfirmed" for row in month.leads):
+        yield f"Separate reads could settle {plural(open_leads, 'lead')}."
 
 
 def _about_money(month: Month, costed: list[Mode], show: Figures) -> tuple[str, str]:
