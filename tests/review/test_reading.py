@@ -203,3 +203,14 @@ def test_an_overlap_added_after_reading_gets_its_whole_sheet(serve, unread):
     assert cli("draw", "coding", unread.root, "--month", "2026-06", "--overlap", 0.5, "--format", "csv").exit_code == 0
     assert len(pd.read_csv(unread.root / "inputs/coding/2026-06-second.csv")) == 3
     assert "Read only the 3" in serve("second").get("").text
+
+
+def test_no_save_or_undo_claims_what_it_did_not_do(serve, unread):
+    first, second = serve("first"), serve("second")
+    assert "A mode is ticked" in first.post("label", **first.form(), verdict="pass", modes=["lost"]).json()["said"]
+    read, replaced = first.label("fail", "lost")
+    first.label("pass", id=read)
+    assert "replaced since" in first.post("undo", action=replaced).json()["said"]
+    assert second.post("correct", conversation_id=read, verdict="fail", modes=["rude"]).ok
+    refusal = first.post("label", **first.form(id=read), verdict="fail", modes=["lost"])
+    assert (refusal.ok, "has a ruling" in refusal.json()["said"], len(stored(unread))) == (False, True, 3)

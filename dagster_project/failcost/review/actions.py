@@ -8,9 +8,10 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, StringConstraints
 
 from failcost.errors import FailcostError
+from failcost.inputs.formats.names import REVIEW_SUFFIX
 from failcost.review.desk import Desk
 from failcost.review.modes import mode_name
-from failcost.review.store import RULING, Entry, Event, Place, Verdict, new_action
+from failcost.review.store import ARMS, RULING, Entry, Event, Place, Verdict, new_action
 from failcost.review.votes import Votes
 from failcost.text.formatting import listed, plural
 
@@ -80,6 +81,13 @@ def _refuse_stale(newest: Entry | None, seen: str, entry: Entry) -> None:
         raise StaleError(newest)
 
 
+def _has_ruling(desk: Desk, conversation_id: str, month: str) -> bool:
+    on_sheets = desk.sheet_votes().by_conversation.get(conversation_id, ())
+    return any(vote.voter == RULING and not vote.source_file.endswith(REVIEW_SUFFIX) for vote in on_sheets) or any(
+        (conversation_id, RULING) in desk.store.journal(Place(arm, month)).labels for arm in ARMS
+    )
+
+
 def label(desk: Desk, reviewer: str, form: DrawnLabelForm) -> Outcome:
     place, conversation_id = Place(form.arm, form.month), form.conversation_id
     if conversation_id not in desk.progress_of(place, reviewer).draw.conversation_ids:
@@ -97,9 +105,19 @@ def label(desk: Desk, reviewer: str, form: DrawnLabelForm) -> Outcome:
         if not form.verdict and entry.key in journal.labels:
             raise FailcostError("You have labelled this one already, so it cannot be put off.")
         _refuse_stale(journal.newest(conversation_id, reviewer), form.seen, entry)
+        is_ruled = _has_ruling(desk, conversation_id, place.month)
+        if is_ruled and entry.key in journal.labels:
+            raise FailcostError("It has a ruling, which counts in place of your label. Change that under Browse.")
+        # A conversation can be in both draws, and nobody should be in dispute with their own earlier label.
+        held = {each: desk.store.journal(each).labels.get(entry.key) for each in (Place(a, place.month) for a in ARMS)}
+        own = {each: earlier for each, earlier in held.items() if earlier}
+        if form.verdict == "pass" and set(form.modes) - {mode for each in own.values() for mode in each.modes}:
+            raise FailcostError("A mode is ticked. Press F to fail it, or untick the mode to pass it.")
         desk.claims.release(reviewer)
-        desk.store.append(place, [entry])
+        for each in {place, *own} if form.verdict else {place}:
+            desk.store.append(each, [entry])
     said = f"Saved {conversation_id} as {described(entry.verdict, entry.modes)}."
+    said += " It has a ruling, which counts in place of that." * is_ruled
     return Outcome(said if form.verdict else f"Put off {conversation_id}. It will come back.", entry.event.action)
 
 
@@ -205,6 +223,15 @@ def give_mode(desk: Desk, reviewer: str, form: GiveModeForm) -> Outcome:
 def undo(desk: Desk, reviewer: str, form: UndoForm) -> Outcome:
     undone = []
     with desk.store.writing():
+        journals = [desk.store.journal(place) for place in desk.store.places()]
+        stands = [
+            journal.labels[each.key] is each
+            for journal in journals
+            for each in journal.standing
+            if each.event.action == form.action and each.event.kind == "label"
+        ]
+        if stands and not any(stands):
+            raise FailcostError("That label has been replaced since, perhaps in another tab. Load the page again.")
         for place in desk.store.places():
             if lines := desk.store.journal(place).undoing(form.action):
                 desk.store.append(place, lines)

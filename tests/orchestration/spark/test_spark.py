@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 from pyarrow.parquet import read_metadata
 
+from failcost.demo import judges
 from failcost.publish.tables import TABLES
 from tests.benchmarks.traffic import forget_runs, write_months
 from tests.landing import stored_catalog
@@ -42,7 +43,7 @@ def run_on_spark(space, master=CLUSTER, force=True, **options):
 def on_duckdb(demo, new_space):
     space = new_space("it's a `team` [1] {a,b} 50%")
     shutil.copytree(demo.root / "inputs", space.root / "inputs", dirs_exist_ok=True)
-    space.configure(ZONE)
+    space.configure(ZONE + judges.SETTINGS)
     space.write(
         "messages.csv",
         "conversation_id,sent_at,role,text,intent\nm1,2026-10-05 10:00,user,where is it,\n"
@@ -61,7 +62,8 @@ def test_spark_publishes_what_duckdb_does(on_duckdb, tmp_path):
 
     expected = published()
     events = {"enabled": "true", "compress": "false", "dir": tmp_path}
-    on_duckdb.configure(ZONE + "".join(f'spark.conf."spark.eventLog.{k}" = "{v}"\n' for k, v in events.items()))
+    logging = "".join(f'spark.conf."spark.eventLog.{k}" = "{v}"\n' for k, v in events.items())
+    on_duckdb.configure(ZONE + logging + judges.SETTINGS)
     done = run_on_spark(on_duckdb)
     assert done.returncode == 0, done.stderr
     assert "pyspark" not in done.stderr + done.stdout
@@ -116,7 +118,7 @@ def test_executors_land_large_parquet_logs_as_the_common_reader_does(space):
 def test_a_failed_job_changes_nothing(on_duckdb):
     kept = [on_duckdb.root / "failcost.duckdb", on_duckdb.root / ".failcost/catalog.json"]
     before = [path.read_bytes() for path in kept]
-    on_duckdb.configure(ZONE + '[spark.conf]\n"spark.driver.maxResultSize" = "40k"')
+    on_duckdb.configure(ZONE + judges.SETTINGS + '[spark.conf]\n"spark.driver.maxResultSize" = "40k"')
     done = run_on_spark(on_duckdb)
     assert done.returncode == 1
     assert "maxResultSize" in done.stderr
