@@ -1,11 +1,17 @@
 """A quick, seeded version of tests/benchmarks/steering.py and leads.py, and the bands of judges and segments."""
 
+from datetime import date
+
 import numpy as np
 import pytest
 from pytest import approx
 
+from failcost.alerts.judges import judge_accuracy_shifted
+from failcost.alerts.rules import Facts
+from failcost.alerts.suites import validate
 from failcost.estimates.judges import judge_checks, judge_quality
 from failcost.estimates.segments import segment_rates
+from failcost.settings import Settings
 from tests.simulation import judged, leads, scores
 from tests.simulation.judged import Judged
 from tests.simulation.recorded import Month, Step, trials
@@ -78,6 +84,9 @@ def test_a_judge_that_stops_catching_its_mode_is_noticed_and_a_steady_one_is_not
     checks = judge_checks(estimates, slices, judge_quality(estimates, slices))
     shifted = (checks[["recall_gap", "false_positive_rate_gap"]] > 0).any(axis=1)
     assert shifted.tolist() == [False, False, False, True] * 10
+    alerts = validate(Facts(lambda name: checks, Settings(), date.min), [judge_accuracy_shifted]).alerts
+    assert alerts.month.nunique() == 10
+    assert alerts.message.str.contains("of the conversations without m0, after").sum() == 10
 
 
 def test_a_draw_in_traffic_that_the_audit_does_not_cover_adds_nothing_to_the_month():

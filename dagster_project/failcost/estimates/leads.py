@@ -10,11 +10,10 @@ from failcost.estimates.counts import Counts
 from failcost.estimates.raised_flags import raised_flags
 from failcost.estimates.slices import Slices
 from failcost.estimates.study import CODING, columns
+from failcost.stats.allocation import DEFAULT_SEGMENT_SIZE, DEFAULT_STEERED_SIZE
 from failcost.text.leads import READ_WHAT_IS_DRAWN
 
 _KEY = ["month", "segment", "value"]
-_READS_WITH_NO_PLAN = 100
-_READS_FOR_A_BASELINE = 250
 
 
 def _commands(counts: Counts, leads: pd.DataFrame) -> list[str | None]:
@@ -31,12 +30,12 @@ def _commands(counts: Counts, leads: pd.DataFrame) -> list[str | None]:
     commands: list[str | None] = []
     for lead, (held, unread), (month_held, month_unread) in zip(leads.to_dict("records"), *drawn, strict=True):
         draw, more = f"failcost draw all --month {lead['month']:%Y-%m}", lead["reads_to_confirm"]
-        size = max(held, _READS_WITH_NO_PLAN) if np.isnan(more) else held + more
+        size = max(held, DEFAULT_SEGMENT_SIZE) if np.isnan(more) else held + more
         command = f"{draw} --where {shlex.quote('='.join([lead['segment'], lead['value']]))} --size {size:.0f}"
         if unread or (np.isnan(more) and month_unread):
             command = READ_WHAT_IS_DRAWN
         elif np.isnan(more):
-            command = f"{draw} --size {month_held + _READS_FOR_A_BASELINE:.0f} && {command}"
+            command = f"{draw} --size {month_held + DEFAULT_STEERED_SIZE:.0f} && {command}"
         commands.append(command if lead["status"] == "unconfirmed" else None)
     return commands
 

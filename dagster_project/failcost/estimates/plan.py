@@ -13,7 +13,7 @@ from failcost.estimates.pooling import Pooling
 from failcost.estimates.trends import Fixes
 from failcost.stats.bands import Bools, Floats
 from failcost.stats.intervals import decision_confidence
-from failcost.stats.planning import at_todays_rates, by_chance
+from failcost.stats.planning import at_todays_rates, by_chance, sizes_to_try
 from failcost.stats.score import Tally
 from failcost.text.formatting import percent, plural
 
@@ -126,7 +126,7 @@ class MonthPlanner:
     def options(self) -> tuple[Floats, Floats]:
         """Audit and coding reads: every pair of sizes within the budget, fewest reads first."""
         budget, strata = self.estimates.study.settings.plan.max_reads, self.estimates.design.strata
-        steps = np.r_[0, np.minimum(np.ceil(np.geomspace(min(10, budget), budget, _STEPS) / 10 - 1e-9) * 10, budget)]
+        steps = np.r_[0, np.minimum(sizes_to_try(10, budget, _STEPS), budget)]
         if self._is_steered:
             study, design = self.estimates.study, self.estimates.design
             audit, coding = (study.count(arm)[self.month] for arm in (design.in_audit, design.in_coding))

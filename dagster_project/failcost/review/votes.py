@@ -26,6 +26,7 @@ from failcost.orchestration.model_views import create_model_view
 from failcost.orchestration.registry import INPUTS
 from failcost.review.store import ARMS, LabelStore
 from failcost.sampling.records import folder as draws_folder
+from failcost.sampling.steps import among
 from failcost.sampling.worksheets import is_unread
 from failcost.text.sql import identifier, literal
 from failcost.workspace.folder import Workspace
@@ -135,7 +136,7 @@ def logged_months(workspace: Workspace, ids: Sequence[str]) -> dict[str, str]:
         for schema in TRAFFIC:
             create_view(files, catalog.history(schema.name), schema)
         month = f"strftime({to_local('min(started_at)', workspace.settings.time_zone)}, '%Y-%m')"
-        wanted = f"conversation_id in (select unnest([{', '.join(map(literal, ids))}]))"
+        wanted = among(ids)
         query = f"select conversation_id, {month} from {TRAFFIC_TIMES} where {wanted} group by 1"
         return dict(files.connection.execute(query).fetchall())
 

@@ -20,6 +20,11 @@ _PARTS_OF_A_STEP = 1000  # whole numbers add up the same in any order, so a draw
 _OTHER_GROUPS = ["Flagged by a surface that judges no mode", "Not judged", "Not flagged"]
 
 
+def is_flagged_by(surface: str) -> str:
+    """A condition on facts."""
+    return f"contains(';' || surfaces || ';', {literal(f';{surface};')})"
+
+
 def _features(segments: str, facts: str, scores: str) -> dict[str, str]:
     """By kind, SQL for `conversation_id`, `name` and `amount`. The same SQL serves earlier reads and new traffic."""
     standard = "(greatest(lowest, least(highest, score)) - mean) / spread"
@@ -72,7 +77,7 @@ class Risks:
 
     def _grouped(self, facts: str, scores: str) -> str:
         count, names = len(self._judge_names), self._judge_names
-        flagged = [f"when contains(';' || surfaces || ';', {literal(f';{n};')}) then {i}" for i, n in enumerate(names)]
+        flagged = [f"when {is_flagged_by(name)} then {group}" for group, name in enumerate(names)]
         # A plain list of flags does not say whom it judged.
         known = len(self._judges) and self._judges["judged"].notna().all()
         seen = f"select conversation_id from {scores} where surface in ({', '.join(map(literal, names))})"

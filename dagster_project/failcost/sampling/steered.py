@@ -9,18 +9,16 @@ import pandas as pd
 
 from failcost.errors import FailcostError
 from failcost.sampling.records import PLAIN, STEERED, Draw
-from failcost.sampling.risks import Risks
+from failcost.sampling.risks import Risks, is_flagged_by
 from failcost.sampling.segments import in_segment
 from failcost.sampling.selection import Request, extended, record_so_far, strata_so_far
 from failcost.sampling.steps import among, first_places, list_candidates, with_step
+from failcost.stats.allocation import DEFAULT_SEGMENT_SIZE, DEFAULT_STEERED_SIZE
 from failcost.stats.confirming import FLAGGED_SHARE
 from failcost.stats.steering import RISK_STEP, Steering
 from failcost.text.sql import literal
 from failcost.workspace.folder import Workspace
 from failcost.workspace.warehouse import Connection
-
-DEFAULT_SIZE = 250
-DEFAULT_SEGMENT_SIZE = 100
 
 
 @dataclass(frozen=True)
@@ -67,7 +65,7 @@ class SteeredDraw:
     def _topped_up(
         self, draw: Draw, series: tuple[str, str, str], strata: NamedStrata, size: int, held: list[str]
     ) -> Draw:
-        """`held` are the conversations that count towards `size` already."""
+        """`held` are the conversations that count towards `size` already. One that both arms chose counts twice."""
         list_candidates(self.connection, draw, strata.rows)
         counts = self.connection.execute(f"""
             select stratum, count(*) as held, count_if({among(draw.ids_of(series))}) as steered
@@ -95,7 +93,7 @@ class SteeredDraw:
         least = int(reached) + len(coded)
         # With no size, a draw that exists is brought up to the traffic that has arrived since.
         caught_up = int(reached) + math.ceil(len(coded) * reached / max(len(audit.conversation_ids), 1))
-        size = request.size or max(caught_up if coding.ids_of(STEERED) else DEFAULT_SIZE, least)
+        size = request.size or max(caught_up if coding.ids_of(STEERED) else DEFAULT_STEERED_SIZE, least)
         if size < least:
             held = len(audit.conversation_ids) + len(coded)
             grew = ", from less traffic than there is now" if held < least else ""
@@ -124,10 +122,7 @@ class SteeredDraw:
         if not leads:
             return self._by_risk("month_traffic", size, prefix)
         names, rest = {surface: f"{prefix}Flagged by {surface}" for (surface,) in leads}, f"{prefix}The others"
-        flagged = " ".join(
-            f"when contains(';' || surfaces || ';', {literal(f';{surface};')}) then {literal(name)}"
-            for surface, name in names.items()
-        )
+        flagged = " ".join(f"when {is_flagged_by(surface)} then {literal(name)}" for surface, name in names.items())
         shares = dict.fromkeys(names.values(), FLAGGED_SHARE / len(names)) | {rest: 1 - FLAGGED_SHARE}
         rows = f"select conversation_id, case {flagged} else {literal(rest)} end as stratum from month_traffic"
         return self._by_name(rows, shares)

@@ -8,6 +8,8 @@ import numpy as np
 from failcost.stats.bands import Bools, Floats, Ints
 
 DEFAULT_AUDIT_SIZE = 200
+DEFAULT_STEERED_SIZE = 250
+DEFAULT_SEGMENT_SIZE = 100
 _LARGEST_DEFAULT_AUDIT_SIZE = 2000
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from failcost.stats.bands import Floats
+from failcost.stats.planning import sizes_to_try
 from failcost.stats.score import Side, Tally
 
 FLAGGED_SHARE = 0.5  # of the reads for a segment's leads, those that go to what their surfaces flagged
@@ -31,7 +32,7 @@ def reads_to_confirm(
     budget: int,
 ) -> float:
     """NaN if no number within the budget would. The shares are of the segment, and `rivals` counts its leads."""
-    sizes = np.unique(np.ceil(np.geomspace(min(_FEWEST_READS, budget), budget, _SIZES) / 10 - 1e-9) * 10)
+    sizes = np.unique(sizes_to_try(_FEWEST_READS, budget, _SIZES))
     shares = np.clip([flagged_share, 1 - flagged_share], 1e-9, 1)
     cases = np.array([caught := min(flagged_cases, flagged_share), extra_cases - less_baseline.point[0] - caught])
     reads = np.outer([FLAGGED_SHARE / rivals, 1 - FLAGGED_SHARE], sizes)

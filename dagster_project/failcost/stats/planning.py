@@ -10,6 +10,11 @@ from failcost.stats.score import Side, Tally
 _JEFFREYS = 0.5
 
 
+def sizes_to_try(fewest: int, budget: int, count: int) -> Floats:
+    """Numbers of reads up to the budget, evenly spaced by ratio and rounded up to tens."""
+    return np.ceil(np.geomspace(min(fewest, budget), budget, count) / 10 - 1e-9) * 10
+
+
 def at_todays_rates(tally: Tally, growth: Floats) -> Tally:
     """`tally` has one axis of totals, and `growth` is its first strata by options. The result is options x totals."""
     times = np.pad(growth, ((0, len(tally.reads) - len(growth)), (0, 0)), constant_values=1)[:, :, None]
