@@ -78,4 +78,5 @@ class Model:
         if 2 * Counter(map(period, lost))[period(conversation)] < Counter(map(period, old))[period(conversation)]:
             return "withdraw"
         of_month, month_rows = (Counter(map(month, rows))[month(conversation)] for rows in (lost, old))
-        return "withdraw" if of_month <= 3 and 2 * of_month < month_rows and not is_earlier(conversation) else "ask"
+        is_inside = min(map(time_of, new)) <= time_of(conversation) <= max(map(time_of, new))
+        return "withdraw" if of_month <= 3 and 2 * of_month < month_rows and is_inside else "ask"

@@ -194,6 +194,15 @@ def test_a_file_that_is_cut_off_asks(intake):
     assert asks(intake) == [("conversations.csv", "2026-03", 60)]
 
 
+def test_a_sparse_file_asks_when_it_loses_its_last_rows_and_not_for_one_in_the_middle(intake):
+    sparse = ids(3, 10)
+    intake.write("conversations.csv", log(sparse))
+    intake.load().write("conversations.csv", log(sparse[:8]))
+    assert asks(intake) == [("conversations.csv", "2026-03", 2)]
+    intake.write("conversations.csv", log(sparse[:4] + sparse[5:]))
+    assert count(intake.load(), "conversations") == 9
+
+
 def test_a_window_that_cuts_a_conversation_in_two_leaves_its_start(intake):
     rows = "conversation_id,started_at\n{}long,2026-07-01 00:01\nb,2026-07-02\n{}"
     intake.write("conversations.csv", rows.format("a,2026-06-30 10:00\nlong,2026-06-30 23:59\n", ""))

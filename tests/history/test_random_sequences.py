@@ -84,8 +84,12 @@ class Sequence:
         self.changed[file] = None
 
     def restore(self, _):
+        """Less the labels that another file contradicts, for which it would be refused as an old copy."""
         if self.earlier:
-            self.save(*self.random.choice(self.earlier))
+            file, rows = self.random.choice(self.earlier)
+            others = [] if self.is_log else self.model("keep").in_force()
+            contradicted = {c for c, (value, _) in others if rows.get(c) != value} - set(self.files.get(file, ()))
+            self.save(file, {c: value for c, value in rows.items() if c not in contradicted})
 
     def kill(self, file):
         """An edit is landed, and the process dies before the catalog takes its place."""

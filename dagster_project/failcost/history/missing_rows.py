@@ -1,6 +1,6 @@
 """Judges the rows that a version no longer holds, and that no newer row replaces.
 
-Each row gets a label, which is its state or `ask`. The one number here chooses between going on and asking.
+Each row gets a label, which is its state or `ask`. The numbers here choose between going on and asking.
 """
 
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ TRAFFIC_TIMES = """(
     select conversation_id, started_at from raw.conversations
     union all select conversation_id, sent_at from raw.messages
 )"""
-# In a sparse file one deleted row can be a whole day's.
+# In a sparse file one deleted row can be a whole day's. At either end, the file may instead have been cut short.
 _A_FEW_ROWS = 3
 
 
@@ -112,6 +112,7 @@ class MissingRows:
                         from {gained} as new where old.conversation_id = new.conversation_id and {corrected}
                     ) as is_corrected,
                     coalesce(moment < (select min(first) from now), false) as is_earlier,
+                    coalesce(moment > (select max(last) from now), false) as is_later,
                     -- Rows that no log dates yet are taken to be later, as their log has still to come.
                     coalesce((select max(last) from now) > (select max(last) from before), false)
                         or ({self.schema.role == "log"} and exists (from {gained} where month is null)) as has_moved_on
@@ -141,7 +142,8 @@ class MissingRows:
                 when reason = 'rolled' then if({self._has_own_times} or of_month = 0, 'kept', 'ask')
                 when reason is not null then reason
                 when 2 * of_period < period_rows then 'withdrawn'
-                when of_month <= {_A_FEW_ROWS} and 2 * of_month < month_rows and not is_earlier then 'withdrawn'
+                when of_month <= {_A_FEW_ROWS} and 2 * of_month < month_rows and not (is_earlier or is_later)
+                    then 'withdrawn'
                 else 'ask'
             end as label, is_row and reason is distinct from 'changed' as is_row
             from counted

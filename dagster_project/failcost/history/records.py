@@ -51,6 +51,16 @@ class Piece(LandedFile):
     def state(self) -> State | None:
         return self.judgements[-1].state if self.judgements else None
 
+    def state_before(self, run: int) -> State | None:
+        return next((each.state for each in reversed(self.judgements) if each.run < run), None)
+
+
+def pieces_by_source(pieces: Iterable[Piece]) -> dict[int, list[Piece]]:
+    by_source = defaultdict(list)
+    for piece in pieces:
+        by_source[piece.source_id].append(piece)
+    return by_source
+
 
 class Version(BaseModel):
     number: int
@@ -122,9 +132,7 @@ class InputHistory(BaseModel):
 
     def held_by_each(self, versions: Iterable[Version]) -> dict[int, list[Piece]]:
         """By the version's number. A run may bring thousands, so the pieces are gone through once."""
-        by_source = defaultdict(list)
-        for piece in self.pieces:
-            by_source[piece.source_id].append(piece)
+        by_source = pieces_by_source(self.pieces)
         return {
             each.number: [p for p in by_source[each.source_id] if p.since <= each.number < (p.until or each.number + 1)]
             for each in versions

@@ -9,6 +9,7 @@ from failcost.history.store import LandedFiles
 from failcost.inputs.declaration import InputSchema
 from failcost.inputs.formats.grid import scratch_table
 from failcost.inputs.formats.names import copy_number, without_copy_mark
+from failcost.text.formatting import plural, some_of
 from failcost.text.sql import literal
 
 # Copying a folder gives its files times that are moments apart, in no useful order.
@@ -27,6 +28,7 @@ def _with_origin(files: LandedFiles, schema: InputSchema, history: InputHistory,
         "version": [piece.judgements[0].version for piece in pieces],
         "first_version": [version.number for _, version in arrivals],
         "source_id": [piece.source_id for piece in pieces],
+        "saved_at": [version.modified_at for _, version in arrivals],
         "download": [copy_number(version.source) for _, version in arrivals],
         "original": f"[{', '.join(literal(original_name(version.source)) for _, version in arrivals)}]",
     }
@@ -103,6 +105,49 @@ def same_rows(
     of_left = f"select old_piece as piece, old_position as position, min(state) as label from {table} group by all"
     of_came = f"select piece, position, first_version::varchar as label from {table}"
     return scratch_table(files.connection, of_left), scratch_table(files.connection, of_came)
+
+
+def refuse_old_copies(
+    files: LandedFiles, schema: InputSchema, history: InputHistory, came: Sequence[Piece], run: int
+) -> None:
+    """A row that says again what another file has corrected may be from a backup, or may take the correction back."""
+    came = [piece for piece in came if not piece.judgements[-1].first_version]
+    stored = [piece for piece in history.pieces if piece.judgements and piece.judgements[0].run < run]
+    stored = [piece for piece in stored if any(may_share_rows(schema, new, piece) for new in came)]
+    if not (standing := [piece for piece in stored if piece.state_before(run) in ("present", "kept")]):
+        return
+    key = KEYS[schema.name]
+    time, same = key.changed_at, f"old.conversation_id = new.conversation_id and {key.same}"
+    differs, repeats = "old.handed_off != new.handed_off", "old.content = new.content"
+    is_ordered, saved_at = "true", "0"
+    if schema.role == "label":
+        differs = "old.content is distinct from new.content"
+        repeats = f"{repeats} or (list_has_all(new.content, old.content) and old.verdict != new.current_verdict)"
+        # Rows with no reviewer are ordered by their arrival alone.
+        is_ordered, saved_at = "new.reviewer is not null", "if(old.reviewer is null, 0, old.saved_at)"
+    query = f"""
+        with overruling as (
+            select new.*, old.piece as current_piece {", old.verdict as current_verdict" * (schema.role == "label")}
+            from {_pairs(files, schema, history, standing, came)}
+            window of_row as (partition by new.piece, new.position)
+            qualify {differs}
+                and rank() over (of_row order by old.run desc, old.download desc, {saved_at}::double desc) = 1
+                and not bool_or(old.source_id = new.source_id) over of_row
+                and not coalesce({is_ordered} and max(old.{time}) over of_row != new.{time}, false)
+        )
+        select new.piece, min(new.current_piece), list(distinct new.conversation_id)
+        from overruling as new
+        join {_with_origin(files, schema, history, stored)} as old on {same} and ({repeats})
+        group by new.piece order by new.piece limit 1
+    """
+    for copy, current, ids in files.connection.execute(query).fetchall():
+        other = history.source_of(standing[current])
+        raise InputError(
+            history.source_of(came[copy]),
+            f"it repeats old rows for {plural(len(ids), 'conversation')}, and {other} has since said otherwise: "
+            f"{some_of(sorted(ids))}. If it is an old copy, take it out of inputs/, or delete those rows from it. If "
+            f"the old rows are right after all, make that change in {other}.",
+        )
 
 
 def refuse_unordered_downloads(

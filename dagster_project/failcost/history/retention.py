@@ -10,8 +10,8 @@ from failcost.history.catalog import Catalog
 from failcost.history.keys import KEYS, own_time, with_content
 from failcost.history.missing_rows import MissingRows
 from failcost.history.questions import Question
-from failcost.history.records import Answer, InputHistory, Judgement, Piece, State, Version
-from failcost.history.replacing import refuse_unordered_downloads, same_rows, split_replaced
+from failcost.history.records import Answer, InputHistory, Judgement, Piece, State, Version, pieces_by_source
+from failcost.history.replacing import refuse_old_copies, refuse_unordered_downloads, same_rows, split_replaced
 from failcost.history.store import LandedFiles
 from failcost.inputs.declaration import InputSchema
 from failcost.inputs.formats.grid import drop_scratch_tables
@@ -108,9 +108,7 @@ class Retention:
 
     def _gone(self, versions: Sequence[Version]) -> dict[int, list[Piece]]:
         """By version, the pieces still judged present that it does not hold."""
-        by_source = defaultdict(list)
-        for piece in self.history.in_state("present"):
-            by_source[piece.source_id].append(piece)
+        by_source = pieces_by_source(self.history.in_state("present"))
         held = {piece.file for pieces in self.history.held_by_each(versions).values() for piece in pieces}
         return {each.number: [p for p in by_source[each.source_id] if p.file not in held] for each in versions}
 
@@ -133,6 +131,8 @@ class Retention:
         if left and came and KEYS[self.schema.name].changed_at:
             came = self._follow_rows(left, came, run, {version.source_id: version for version in versions})
             gone = self._gone(versions)
+        if run == self.catalog.this_run and KEYS[self.schema.name].changed_at:
+            refuse_old_copies(self.files, self.schema, self.history, came, run)
         leaving = {piece.file for pieces in gone.values() for piece in pieces}
         present = [piece for piece in self.history.in_state("present") if piece.file not in leaving]
         self._replace(self.history.in_state("kept", "waiting"), came, run, None)
