@@ -7,7 +7,7 @@ import pandas as pd
 
 from failcost.estimates import rates
 from failcost.estimates.counts import Counts
-from failcost.estimates.judges import judge_quality
+from failcost.estimates.judges import Judges, judge_quality
 from failcost.estimates.plain import study_of, with_judges, with_segment
 from failcost.estimates.segments import segments_of
 from failcost.estimates.study import Study
@@ -125,7 +125,8 @@ def estimate_judges(
     unknown = [mode for mode in judges if mode not in study.modes]
     _require(not unknown, f"no read has the mode {unknown[:1]}. The modes are: {', '.join(study.modes)}")
     study, slices = with_judges(study, judges)
-    table = judge_quality(Counts(study), slices).drop(columns=["flagged", "judged_share"])
+    counts = Counts(study)
+    table = judge_quality(counts, Judges(counts, slices)).drop(columns=["flagged", "judged_share"])
     return _as_given(table.assign(judge=table["mode"].map(judges)), traffic)
 
 

@@ -13,6 +13,7 @@ from failcost.sampling.drawing import draw_sample
 from failcost.sampling.records import recorded_draws
 from failcost.sampling.selection import Request
 from failcost.workspace.folder import Workspace
+from tests.months import Months
 from tests.support import cli
 
 SIZE, MONTHS = 12_000, ["2025-01", "2025-02", "2025-03"]
@@ -213,3 +214,18 @@ def test_the_demo_finds_and_confirms_its_bad_release(demo):
     lead = demo.row("leads", segment="release")
     assert (lead.value, lead["mode"], lead.status) == ("3.2", "expired_promo", "confirmed")
     assert lead.cost == approx(demo.row("segment_rates", month="2026-12", value="3.2", mode="expired_promo").cost)
+
+
+def test_a_list_of_flags_has_a_recall_only_if_it_is_said_to_have_seen_all(space):
+    months = Months().typical("2026-06", flag="y").add("2026-06", 5, audit="y").write(space)
+    row = months.run().row("judge_quality", judge="y")
+    assert row[["judged_share", "recall", "pooled_recall", "false_positive_rate", "misses_read"]].isna().all()
+    assert row.precision == approx(25 / 100)
+    assert 'judged_all = ["y"]' in space.row("alerts", code="judge_coverage_unknown").message
+
+    space.configure('[inputs.flags]\njudged_all = ["Y"]\n[inputs.conversations]\nsegments = ["channel"]\n')
+    space.write("conversations/web.csv", "id,started_at,channel\nweb,2026-06-01,web\n")
+    row = space.run().row("judge_quality", judge="y")
+    caught, missed = 200 * 25 / 100, 1805 * 5 / 185
+    assert (row.judged_share, row.misses_read, row.recall) == (1, 5, approx(caught / (caught + missed)))
+    assert "The channel of 2,005 conversations" in space.row("alerts", code="segment_not_recorded").message

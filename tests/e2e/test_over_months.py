@@ -22,7 +22,7 @@ def year(new_space):
     space.write("audit/second.csv", "conversation_id,verdict,modes,reviewer\nc1720,pass,y,r2\n")
     space.write(
         "modes.csv",
-        "mode,aliases,tracked_from,fix_cost,expected_reduction,fixed_on\nx,old_name,,4200,0.5,2025-03-15\ny,,,,,\nnew,,2025-03-10,,,\n",
+        "mode,aliases,tracked_from,fix_cost,expected_reduction,fixed_on\nx,old_name,,4200,0.5,2025-03-15\ny,,,,,\nnew,,2025-03-01,,,\n",
     )
     space.write(
         "costs.csv",
@@ -93,7 +93,7 @@ def test_a_fix_check_leaves_out_the_month_in_which_it_shipped(year):
 @pytest.mark.parametrize(
     ("code", "named"),
     [
-        ("unknown_conversation", "nowhere"),
+        ("unknown_conversation", "failcost check"),
         ("coding_outside_pool", "c12000"),
         ("unknown_mode", "typo"),
         ("mode_on_pass", "c1720"),

@@ -3,6 +3,7 @@
 import re
 
 from tests.listeners import Webhook, listening
+from tests.months import Months
 from tests.support import cli
 
 SAID = "my card number is 4111"
@@ -42,3 +43,16 @@ def test_no_text_is_stored_published_or_sent(space, monkeypatch):
     space.write("messages.csv", HEADER + "d1,2026-07-01 10:00,user,hello,billing\n")
     assert cli("forget", space.root, "--month", "2026-06", "--yes").exit_code == 0
     assert holders(space) == ["routing_examples.csv"]
+
+
+def test_words_in_an_id_cell_reach_only_the_terminal(space, monkeypatch):
+    space.configure('[notifications]\nurls = ["${HOOK}"]\n')
+    Months().typical("2026-06").write(space)
+    space.write("audit/more.csv", f"id,verdict,modes,reviewer\n{SAID},pass,x,first\n{SAID},pass,,second\n")
+    with listening(Webhook) as hook:
+        monkeypatch.setenv("HOOK", f"json://{hook.address}")
+        space.run()
+    assert "in no log, so left out (inputs/audit/more.csv)" in str(hook.received)
+    assert SAID not in str(hook.received) + space.query("from alerts").to_csv()
+    assert not [name for name in holders(space) if not name.endswith((".parquet", "more.csv", "warehouse.duckdb"))]
+    assert SAID in " ".join(cli("check", space.root).stdout.split())

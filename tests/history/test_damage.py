@@ -71,3 +71,23 @@ def test_a_cut_piece_that_no_source_holds_is_named_and_can_be_forgotten(intake):
     with pytest.raises(FailcostError, match=f"{kept.file} is missing or cut short. It held 60 rows"):
         intake.load()
     assert count(intake.load(forget_file="inputs/conversations.csv"), "conversations") == 10
+
+
+def test_a_lost_frame_is_found_by_check_and_its_remedy_works(space, tmp_path):
+    space.write("conversations/may.csv", log(ids(5, 60)))
+    june = [space.write("conversations/june.csv", log(JUNE)), space.write("audit/june.csv", sheet(JUNE[::2]))]
+    assert cli("draw", "audit", space.root, "--month", "2026-05", "--size", 10).exit_code == 0
+    drawn, of_sheet = sorted(space.root.glob(".failcost/draws/*.parquet"))
+    whole = drawn.read_bytes()
+    cut_short(drawn)
+    assert drawn.name in cli("check", space.root).stdout
+    drawn.write_bytes(whole)
+    of_sheet.unlink()
+    space.write("costs.csv", "mode,per_occurrence\nx,4\n")
+    assert of_sheet.name in cli("check", space.root).stdout
+
+    moved = [path.rename(tmp_path / str(number)) for number, path in enumerate(june)]
+    assert cli("forget", space.root, "--month", "2026-06", "--yes").exit_code == 0
+    for path, place in zip(moved, june, strict=True):
+        path.rename(place)
+    assert space.run().row("monthly_summary", month="2026-06").audit_size == 30

@@ -217,6 +217,7 @@ def test_a_list_with_keys_of_its_own_is_shown(intake):
     assert ("log.who, log.words" in str(error), 'role = "log.KEY"' in str(error)) == (True, True)
 
 
-def test_a_mode_is_retired_at_the_end_of_a_month(intake):
-    error = intake.refusal("modes.csv", "mode,tracked_until\na,2026-05-31\nb,2026-06-03\n")
-    assert (error.row, error.column) == (3, "tracked_until")
+@pytest.mark.parametrize("column, whole", [("tracked_from", "2026-05-01"), ("tracked_until", "2026-05-31")])
+def test_a_mode_is_tracked_for_whole_months(intake, column, whole):
+    error = intake.refusal("modes.csv", f"mode,{column}\na,{whole}\nb,2026-06-03\n")
+    assert (error.row, error.column) == (3, column)

@@ -4,7 +4,7 @@ import pytest
 
 from failcost.sampling.transcripts import transcripts
 from failcost.workspace.folder import Workspace
-from tests.inputs.servers import serving
+from tests.inputs.servers import Reply, serving
 from tests.inputs.tracing_tools import Langfuse, LangSmith
 
 ASKED = "where is my parcel"
@@ -53,6 +53,51 @@ def test_a_later_pull_fetches_only_what_is_new_and_loses_nothing(intake, server)
     assert landed(intake.load()) == (["c1", "c2", "c3", "late"], ["c1"], [("c1", "pass"), ("c2", "pass")])
     starts = {r.query.get("fromStartTime") or r.query.get("min_start_time") for r in server.received} - {None}
     assert min(starts) == "2026-06-17T04:00:00Z"
+
+
+def test_a_label_that_is_corrected_months_later_is_seen(intake, server):
+    tool, (first, second) = server.answer, server.traces
+    tool.score(second, "verdict", "pass", "2026-11-20T12:00:00", by_person=True)
+    intake.load()
+    tool.score(first, "verdict", "pass", "2026-06-01T12:00:00", by_person=True)
+    assert landed(intake.load())[2] == [("c1", "pass"), ("c2", "pass")]
+
+
+def test_phoenix_is_asked_for_the_scores_of_old_spans(intake):
+    spans = [("old", "2026-01-05T10:00:00Z"), ("new", "2026-06-20T10:00:00Z")]
+    scored = {"new"}
+
+    def phoenix(request):
+        found = []
+        if request.path.endswith("/spans"):
+            found = [
+                {"context": {"span_id": name, "trace_id": name}, "start_time": at, "attributes": {"session.id": name}}
+                for name, at in spans
+                if at >= request.query["start_time"]
+            ]
+        elif request.path.endswith("/session_annotations"):
+            score = {"name": "helpful", "annotator_kind": "LLM", "result": {"score": 0.1}, "created_at": spans[1][1]}
+            asked = {"new", request.query["session_ids"]}  # of several values, the mock keeps the last
+            found = [score | {"session_id": name} for name in scored & asked]
+        return Reply({"data": found})
+
+    with serving(phoenix) as server:
+        pulled = f'format = "phoenix"\nserver = "{server.address}"\nproject = "store"\nsince = 2026-01-01'
+        intake.configure(f"[inputs.flags]\n{pulled}\ncutoffs.helpful.below = 0.5")
+        intake.write("conversations.csv", "id,started_at\n" + "".join(f"{name},{at}\n" for name, at in spans))
+        intake.load()
+        scored.add("old")
+        assert intake.load().rows("flags", "conversation_id") == ["new", "old"]
+
+
+def test_langfuse_is_asked_for_the_model_when_it_is_a_segment(intake):
+    tool = Langfuse()
+    root = tool.turn("c1", "2026-06-01T10:00:00", ASKED)
+    tool.spans.append(tool.spans[0] | {"id": "reply", "traceId": root, "type": "GENERATION", "model": "Small-1"})
+    with serving(tool) as server:
+        pulled = f'{tool.settings}\nserver = "{server.address}"\nsince = 2026-06-01'
+        intake.configure(f'[inputs.conversations]\n{pulled}\nsegments = ["model"]')
+        assert intake.load().rows("conversations", "segments") == ["\nmodel=small-1"]
 
 
 def test_a_retry_stays_one_when_the_turn_before_it_is_no_longer_new(intake, server):

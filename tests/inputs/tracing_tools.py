@@ -73,6 +73,8 @@ class Langfuse(Tool):
         if path == "/api/public/v2/observations":
             assert int(query["limit"]) <= 1000 and {"basic", "io"} <= set(query["fields"].split(","))
             records = _between(self.spans, "startTime", query["fromStartTime"], query.get("toStartTime"))
+            unasked = {"model"} - set(query["fields"].split(","))
+            records = [{key: value for key, value in each.items() if key not in unasked} for each in records]
         else:
             assert path == "/api/public/v3/scores" and int(query["limit"]) <= 100 and "subject" in query["fields"]
             records = _between(self.scores, "timestamp", query["fromTimestamp"], query.get("toTimestamp"))

@@ -2,6 +2,8 @@
 
 import shutil
 
+import pytest
+
 from failcost.demo.transcripts import draw_unread
 from failcost.review.desk import Desk
 from failcost.sampling.kept_transcripts import kept
@@ -28,6 +30,31 @@ def test_a_ruling_settles_a_dispute_and_leaves_agreement_as_it_was(serve, unread
     assert (agreement.conversations, agreement.agreement, agreement.open_disputes) == (1, 0, 0)
     assert first.post("undo", action=ruling["undo"]).ok
     assert first.listed("disputes") == {disputed}
+
+
+@pytest.mark.parametrize("has_run", [False, True])
+def test_a_sheet_corrected_after_a_ruling_opens_the_dispute_again(serve, unread, has_run):
+    first, read = serve("first"), drawn_ids(unread)[0]
+
+    def save(name, said):
+        unread.write(f"audit/{name}.csv", f"conversation_id,verdict,modes,reviewer\n{read},{said},second\n")
+
+    def rule():
+        assert first.post("correct", **first.form("conversation", id=read), verdict="fail", modes=["rude"]).ok
+        assert first.listed("disputes") == set()
+
+    save("own", "fail,lost")
+    rule()
+    if has_run:
+        unread.run()
+        save("own (1)", "fail,lost")
+        assert first.listed("disputes") == set()
+    save("own (1)" if has_run else "own", "pass,")
+    assert first.listed("disputes") == {read}
+    assert unread.run().query("select mode, share_of_votes from mode_cases").to_numpy().tolist() == [["rude", 0.5]]
+    assert read in unread.row("alerts", code="reviewers_disagree").message
+    rule()
+    assert unread.run().row("mode_cases", mode="rude").share_of_votes == 1
 
 
 def test_notes_become_a_mode_without_a_second_vote(serve, unread):

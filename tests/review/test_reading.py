@@ -205,6 +205,15 @@ def test_an_overlap_added_after_reading_gets_its_whole_sheet(serve, unread):
     assert "Read only the 3" in serve("second").get("").text
 
 
+def test_a_conversation_in_both_draws_is_not_in_dispute_with_itself(serve, unread):
+    assert cli("draw", "coding", unread.root, "--month", "2026-06", "--size", 30, "--format", "csv").exit_code == 0
+    first, both = serve(), min(set(drawn_ids(unread)) & set(drawn_ids(unread, "coding")))
+    for arm, mode in (("audit", "lost"), ("coding", "rude")):
+        assert first.post("label", conversation_id=both, arm=arm, month="2026-06", verdict="fail", modes=[mode]).ok
+    assert first.listed("disputes") == set()
+    assert first.listed(mode="rude", unblind=True) - first.listed(mode="lost", unblind=True) == {both}
+
+
 def test_no_save_or_undo_claims_what_it_did_not_do(serve, unread):
     first, second = serve("first"), serve("second")
     assert "A mode is ticked" in first.post("label", **first.form(), verdict="pass", modes=["lost"]).json()["said"]

@@ -53,6 +53,21 @@ def judge_coverage_shifted(facts: Facts) -> Expectations:
     ]
 
 
+@rule("info")
+def judge_coverage_unknown(facts: Facts) -> Expectations:
+    """A judge's rows are all flags, so nothing says whom it let pass. It gets a precision, and no recall."""
+
+    def alert(row: Any) -> Alert:
+        return Alert(
+            row.month,
+            f"{row.judge} on {row.mode}",
+            f"{row.judge} lists only what it flagged, so its recall is unknown. Export its passes too. If it saw every "
+            f'conversation, set judged_all = ["{row.judge}"] under [inputs.flags].',
+        )
+
+    return [Expect("judge_checks", "judged_share").known().otherwise_each(alert)]
+
+
 @rule()
 def judge_accuracy_shifted(facts: Facts) -> Expectations:
     """The band of a judge's recall, or of its false-positive rate, does not meet that of its five months before."""
@@ -104,4 +119,12 @@ def segment_not_recorded(facts: Facts) -> Expectations:
     ]
 
 
-RULES = (lead, lead_confirmed, judge_coverage_shifted, judge_accuracy_shifted, judge_missing, segment_not_recorded)
+RULES = (
+    lead,
+    lead_confirmed,
+    judge_coverage_shifted,
+    judge_coverage_unknown,
+    judge_accuracy_shifted,
+    judge_missing,
+    segment_not_recorded,
+)

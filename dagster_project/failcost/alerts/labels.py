@@ -15,9 +15,11 @@ from failcost.text.formatting import listed, money, percent, plural, some_of
 def _no_issue(code: str, problem: str, remedy: str | Callable[[pd.DataFrame], str]) -> Expectations:
     def alerts(rows: pd.DataFrame) -> Iterator[Alert]:
         for (month, arm), own in rows.groupby(["month", "arm"], dropna=False):
-            ids, files = some_of(own["conversation_id"].tolist()), some_of(sorted(set(own["files"])))
+            # A cell that matches no log may be no id at all, but something that a customer said.
+            ids = "" if own["month"].isna().all() else f": {some_of(own['conversation_id'].tolist())}"
+            files = some_of(sorted({file for each in own["files"] for file in each.split("\n")}))
             advice = remedy(own) if callable(remedy) else remedy
-            yield Alert(month, str(arm), f"{plural(len(own), 'conversation')} {problem}: {ids} ({files}). {advice}")
+            yield Alert(month, str(arm), f"{plural(len(own), 'conversation')} {problem}{ids} ({files}). {advice}")
 
     return [Expect("label_issues", "code").never(code).otherwise(alerts)]
 
@@ -33,7 +35,8 @@ def audit_not_coded(facts: Facts) -> Expectations:
 @rule()
 def unknown_conversation(facts: Facts) -> Expectations:
     """A labelled id is in no log. If that is true of most of a sheet's reads, the run stops instead."""
-    return _no_issue("unknown_conversation", "labelled but in no log, so left out", "Fix the ids or add the log.")
+    remedy = "`failcost check` lists the ids. Fix them, or add the log."
+    return _no_issue("unknown_conversation", "labelled but in no log, so left out", remedy)
 
 
 @rule()
@@ -60,7 +63,7 @@ def _at_stake(facts: Facts, disputes: pd.DataFrame) -> str:
 
 @rule()
 def reviewers_disagree(facts: Facts) -> Expectations:
-    """Two reviewers, or the two sheets, differ on a conversation."""
+    """Two reviewers or the two sheets differ on a conversation, or a label differs from an earlier ruling."""
     remedy = "Each reviewer counts by their share until you rule, in `failcost review` or as the reviewer `ruling`."
     return _no_issue("reviewers_disagree", "with labels that differ", lambda rows: f"{_at_stake(facts, rows)} {remedy}")
 

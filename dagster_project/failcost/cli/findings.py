@@ -73,7 +73,8 @@ def _print_finding(finding: Finding) -> None:
         _line("labels", "{:,} read, {:,} with a fail, {:,} unread".format(*finding.reads))
         _line("modes", some_of(finding.modes))
     if finding.matched is not None:
-        example = f"; {finding.unmatched_example!r} is not" if finding.unmatched_example else ""
+        unmatched = list(map(repr, finding.unmatched_examples))
+        example = f"; {', '.join(unmatched)} {'are' if unmatched[1:] else 'is'} not" if unmatched else ""
         share = percent(finding.matched / finding.ids)
         _line("matched", f"{finding.matched:,} of {finding.ids:,} ids ({share}) are logged conversations{example}")
     for remark in finding.remarks:

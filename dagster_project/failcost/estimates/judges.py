@@ -43,9 +43,11 @@ class Judges:
 
     @cached_property
     def rows(self) -> pd.DataFrame:
-        """A judge in a month in which it ran."""
+        """A judge in a month in which it ran. A plain list of flags does not say whom it judged: only a setting can."""
         judges = self.slices.mode_judges
-        return judges[judges["flagged"].notna()].sort_values(["month", "mode", "judge"], ignore_index=True)
+        rows = judges[judges["flagged"].notna()].sort_values(["month", "mode", "judge"], ignore_index=True)
+        declared = rows["judge"].isin(self.counts.study.settings.input("flags").judged_all)
+        return rows.assign(judged_all=rows["judged"].isna() & declared, is_known=rows["judged"].notna() | declared)
 
     @cached_property
     def _pairs(self) -> pd.DataFrame:
@@ -70,13 +72,12 @@ class Judges:
 
     @cached_property
     def _seen(self) -> Bools:
-        """A plain list of flags does not say whom it judged, so it answers for every conversation."""
         study, scores = self.counts.study, self.slices.read_scores
         codes, names = pd.factorize(self._pairs["judge"])
         read = places(study.reads["conversation_id"], scores["conversation_id"])
         scored = incidence(read, places(pd.Index(names), scores["surface"]), (len(study.reads), len(names)))
-        is_list = self._by_month(self.rows["judged"].isna().to_numpy())[study.read_month]
-        return np.asarray(((scored.toarray() > 0)[:, codes] | is_list | self._flagged) & self._ran[study.read_month])
+        saw_all = self._by_month(self.rows["judged_all"].to_numpy())[study.read_month]
+        return np.asarray(((scored.toarray() > 0)[:, codes] | saw_all | self._flagged) & self._ran[study.read_month])
 
     @cached_property
     def _ran(self) -> Bools:
@@ -105,7 +106,8 @@ class Judges:
         design, tracking = self.counts.design, self.counts.tracking
         shows = design.coded if measure == "recall" else ~design.failures_only
         looked = tracking.looked_for[:, places(self.counts.study.modes, self._pairs["mode"])]
-        return np.asarray(self._ran & looked & (design.has_rates & shows)[:, None])
+        ran = self._ran if measure == "precision" else self._by_month(self.rows["is_known"].to_numpy())
+        return np.asarray(ran & looked & (design.has_rates & shows)[:, None])
 
     def _window(self, measure: str, lags: range) -> tuple[Ints, Bools]:
         """Lags x rows: each source month, and whether it is used."""
@@ -142,10 +144,10 @@ class Judges:
         is_case = self._cases[0] >= 0.5
         figures: dict[str, Band | Floats] = {
             "flagged": np.rint(numbers(self.rows["flagged"]) / study.sample_rate[self.month]),
-            "judged_share": numbers(self.rows["judged"]) / conversations,
+            "judged_share": np.where(self.rows["judged_all"], 1, numbers(self.rows["judged"]) / conversations),
             "reads": self.count(self._seen),
             "cases_read": self.count(is_case),
-            "misses_read": self.count(is_case & ~self._flagged),
+            "misses_read": np.where(self.rows["is_known"], self.count(is_case & ~self._flagged), np.nan),
             "false_alarms_read": self.count(~is_case & self._flagged),
             "pooled_months": np.maximum(*(self._window(m, pooled)[1].sum(axis=0) for m in ("recall", "precision"))),
         }
@@ -170,23 +172,23 @@ class Judges:
         return table.merge(scores, how="left", on=["conversation_id", "judge"])
 
 
-def judge_quality(counts: Counts, slices: Slices) -> pd.DataFrame:
-    judges = Judges(counts, slices)
+def judge_quality(_: Counts, judges: Judges) -> pd.DataFrame:
     return judges.quality() if len(judges.rows) else pd.DataFrame()
 
 
-def judge_reads(counts: Counts, slices: Slices) -> pd.DataFrame:
-    judges = Judges(counts, slices)
+def judge_reads(_: Counts, judges: Judges) -> pd.DataFrame:
     return judges.reads() if len(judges.rows) else pd.DataFrame()
 
 
-def judge_checks(counts: Counts, slices: Slices, quality: pd.DataFrame) -> pd.DataFrame:
+def judge_checks(_: Counts, judges: Judges, quality: pd.DataFrame) -> pd.DataFrame:
     """For the alerts. A `_gap` above 0 says that the month's band and the earlier months' do not meet."""
-    judges, key = Judges(counts, slices), ["month", "mode", "judge"]
+    key = ["month", "mode", "judge"]
     if not len(judges.rows):
-        return pd.DataFrame(columns=[*key, "share_change_factor", *(f"{measure}_gap" for measure in _WATCHED)])
+        return pd.DataFrame(
+            columns=[*key, "judged_share", "share_change_factor", *(f"{measure}_gap" for measure in _WATCHED)]
+        )
     table = judges.rows[key].merge(quality, on=key)
-    share = table["judged_share"].fillna(1)
+    share = table["judged_share"]
     previous = share.groupby([table["mode"], table["judge"]]).shift()
     checks = table[key].assign(
         judged_share=share,

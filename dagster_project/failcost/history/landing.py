@@ -48,6 +48,7 @@ _NOT_ABOUT_READING = {
     "lookback_days",
     "complete",
     "missing_rows",
+    "judged_all",
     "sample_rate",
     "segments",
 }

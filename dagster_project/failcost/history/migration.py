@@ -15,6 +15,7 @@ from failcost.history.replacing import original_name
 from failcost.history.store import LandedFiles
 from failcost.inputs.declaration import InputSchema
 from failcost.inputs.formats.names import copy_number
+from failcost.inputs.formats.parquet import is_whole
 from failcost.workspace.folder import FORMAT_VERSION, START_AGAIN
 
 Entry = dict[str, Any]
@@ -28,12 +29,8 @@ def _as_it_is(files: LandedFiles, file: str) -> LandedFile | None:
     """None if it is lost or cut short."""
     landed = LandedFile(file=file, rows=0, size_bytes=0)
     path = files.path(landed)
-    if not path.exists() or path.stat().st_size < 12:
+    if not is_whole(path):
         return None
-    with path.open("rb") as stream:
-        stream.seek(-4, 2)
-        if stream.read() != b"PAR1":
-            return None
     landed.size_bytes = path.stat().st_size
     landed.rows = files.connection.execute(f"select count(*) from {files.read([landed])}").fetchall()[0][0]
     return landed

@@ -20,6 +20,7 @@ _ONLY_FOR = {
     "roles": ("messages",),
     "surface": ("flags",),
     "cutoffs": ("flags",),
+    "judged_all": ("flags",),
     "link": ("handoffs",),
     "handoff_states": ("handoffs",),
     "require_input": ("conversations", "messages"),

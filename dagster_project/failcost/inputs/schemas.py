@@ -157,7 +157,7 @@ MODES = InputSchema(
         Column("max_rate", "fraction", "For a constraint: the highest acceptable fraction of conversations."),
         Column("signed_by", "text", "Who accepted that limit."),
         Column("signed_on", "date", "When they did."),
-        Column("tracked_from", "date", "Months before this one have no rows: nobody looked."),
+        Column("tracked_from", "date", "The first day of the first month that people checked for it."),
         Column("tracked_until", "date", "The last day of the last month that people checked for it."),
         Column("parent", "name", "The mode that it was split from."),
         Column("judge", "name", "The surface that judges it. Default: the one with its name."),
@@ -172,6 +172,13 @@ MODES = InputSchema(
             "parent",
             "parent = mode or parent not in (select unnest(list_append(aliases, mode)) from raw.modes)",
             "the parent must be another mode of this input. Keep its row, with a tracked_until.",
+        ),
+        row_rule(
+            "modes",
+            "tracked_from",
+            "day(tracked_from) != 1",
+            "a month that was only partly checked for a mode would show too few cases, and then a false rise. Give the "
+            "first day of the first month whose reads were all checked for it.",
         ),
         row_rule(
             "modes",

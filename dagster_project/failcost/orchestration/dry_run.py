@@ -9,6 +9,7 @@ from pathlib import Path
 from failcost.alerts.suite_files import own_suites
 from failcost.errors import FailcostError, InputError
 from failcost.history.catalog import Catalog
+from failcost.history.integrity import damaged
 from failcost.history.landing import Landing
 from failcost.history.missing_rows import TRAFFIC_TIMES
 from failcost.history.opening import open_catalog
@@ -25,11 +26,13 @@ from failcost.orchestration.intake import load_draws, unmatched_labels
 from failcost.orchestration.model_views import create_model_view
 from failcost.orchestration.registry import INPUTS
 from failcost.publish.tables import TABLES
+from failcost.sampling.records import SHEET_FRAMES, recorded_draws, refuse_lost_frames
 from failcost.text.sql import identifier
 from failcost.workspace.folder import Workspace
 from failcost.workspace.warehouse import Connection, Warehouse, connect
 
 _COUNTED_ROWS = {"flags": "flagged", "handoffs": "handed_off"}
+_MOST_UNMATCHED = 20
 
 
 @dataclass
@@ -41,7 +44,7 @@ class Finding:
     months: dict[str, int] = field(default_factory=dict)  # conversations, and of labels those that are read
     ids: int = 0
     matched: int | None = None  # ids that are in the traffic
-    unmatched_example: str | None = None
+    unmatched_examples: list[str] = field(default_factory=list)
     reads: tuple[int, int, int] | None = None  # conversations that are read, failed and unread
     modes: list[str] = field(default_factory=list)
     surfaces: dict[str, int] = field(default_factory=dict)  # the conversations that each flags
@@ -69,7 +72,7 @@ def _count(connection: Connection, finding: Finding) -> None:
     ids = f"(select conversation_id, {verdict} as verdict from {rows} group by conversation_id)"
     query = f"""
         select strftime(month, '%Y-%m'), count(*), count(verdict), count(*) filter (verdict = 'fail'),
-            min(conversation_id)
+            min(conversation_id, {_MOST_UNMATCHED if is_label else 1})
         from {ids} left join starts using (conversation_id) group by month order by month
     """
     counts = connection.execute(query).fetchall()
@@ -77,7 +80,7 @@ def _count(connection: Connection, finding: Finding) -> None:
     finding.ids, read, failed = (sum(row[i] for row in counts) for i in (1, 2, 3))
     if finding.schema not in TRAFFIC and finding.ids:
         finding.matched = sum(row[1] for row in counts if row[0])
-        finding.unmatched_example = next((row[4] for row in counts if not row[0]), None)
+        finding.unmatched_examples = next((row[4] for row in counts if not row[0]), [])
     if name in ("flags", "messages"):
         fired = "flagged" if name == "flags" else "true"
         each = f"select surface, count(distinct conversation_id) filter ({fired}) from raw.{name}"
@@ -102,6 +105,16 @@ def _user_turns(files: LandedFiles, catalog: Catalog) -> int | None:
     return sum(read(context, replace(each, is_alone=False), count) for each in sources_of(files.workspace, MESSAGES))
 
 
+def _frames(files: LandedFiles, catalog: Catalog) -> list[str]:
+    """Those of the draws, and of the sheets that were last published."""
+    frames = [step.frame for draw in recorded_draws(files.workspace) for step in draw.steps]
+    if (of_sheets := catalog.tables.get(SHEET_FRAMES)) and not damaged(files, [of_sheets]):
+        frames += [
+            row[0] for row in files.connection.execute(f"select frame from {files.read([of_sheets])}").fetchall()
+        ]
+    return frames
+
+
 def would_become(workspace: Workspace, instructions: Instructions) -> Catalog:
     """The catalog that a run would commit. It raises what the run would."""
     with scratch_files(workspace) as files:
@@ -121,6 +134,7 @@ def dry_run(workspace: Workspace) -> DryRun:
         update = Update(files, catalog, on_fault=lambda schema, error: findings[schema.name].faults.append(error))
         try:
             update.run(INPUTS.values())
+            refuse_lost_frames(workspace, _frames(files, catalog))
         except FailcostError as error:
             result.stop = error
         if len(update.views) < len(INPUTS):

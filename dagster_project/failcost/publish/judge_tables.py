@@ -21,7 +21,7 @@ JUDGE_TABLES = (
         (MONTH, MODE, _JUDGE),
         (
             count("flagged", "Conversations that it flagged, in all traffic."),
-            number("judged_share", "The fraction of conversations that it judged. NULL for a plain list of flags."),
+            number("judged_share", "The fraction of conversations that it judged. NULL when nothing says."),
             count("reads", "Those that were read as part of a sample."),
             count("cases_read", "Those of them that have the mode."),
             count("misses_read", "The cases that it let pass."),

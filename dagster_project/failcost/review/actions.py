@@ -105,8 +105,7 @@ def label(desk: Desk, reviewer: str, form: DrawnLabelForm) -> Outcome:
         if not form.verdict and entry.key in journal.labels:
             raise FailcostError("You have labelled this one already, so it cannot be put off.")
         _refuse_stale(journal.newest(conversation_id, reviewer), form.seen, entry)
-        is_ruled = _has_ruling(desk, conversation_id, place.month)
-        if is_ruled and entry.key in journal.labels:
+        if entry.key in journal.labels and _has_ruling(desk, conversation_id, place.month):
             raise FailcostError("It has a ruling, which counts in place of your label. Change that under Browse.")
         # A conversation can be in both draws, and nobody should be in dispute with their own earlier label.
         held = {each: desk.store.journal(each).labels.get(entry.key) for each in (Place(a, place.month) for a in ARMS)}
@@ -117,7 +116,6 @@ def label(desk: Desk, reviewer: str, form: DrawnLabelForm) -> Outcome:
         for each in {place, *own} if form.verdict else {place}:
             desk.store.append(each, [entry])
     said = f"Saved {conversation_id} as {described(entry.verdict, entry.modes)}."
-    said += " It has a ruling, which counts in place of that." * is_ruled
     return Outcome(said if form.verdict else f"Put off {conversation_id}. It will come back.", entry.event.action)
 
 

@@ -74,7 +74,7 @@ class ReadConversation:
 
     @property
     def is_ruled(self) -> bool:
-        return any(vote.voter == RULING for vote in self.votes)
+        return self.verdict != "disputed" and any(vote.voter == RULING for vote in self.votes)
 
     @property
     def listed_modes(self) -> list[str]:

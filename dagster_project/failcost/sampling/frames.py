@@ -9,10 +9,20 @@ from dataclasses import dataclass
 import duckdb
 import pandas as pd
 
-from failcost.errors import FailcostError, InputError
+from failcost.errors import InputError
 from failcost.inputs.formats.parquet import read_parquet
 from failcost.inputs.schemas import TRAFFIC
-from failcost.sampling.records import ID_HASH, PLAIN, Draw, digest_of, folder, place, recorded_draws
+from failcost.sampling.records import (
+    ID_HASH,
+    PLAIN,
+    SHEET_FRAMES,
+    Draw,
+    digest_of,
+    folder,
+    place,
+    recorded_draws,
+    refuse_lost_frames,
+)
 from failcost.sampling.segments import with_segments
 from failcost.settings import Settings
 from failcost.text.sql import literal
@@ -26,7 +36,6 @@ DRAW_TABLES = {
     "read_before boolean, on_earlier_sheet boolean, seed varchar, place double",
     "draw_cutoffs": "month date, arm varchar, step bigint, stratum varchar, cutoff double",
 }
-SHEET_FRAMES = "sheet_frames"
 _SHEET_COLUMNS = "month date, arm varchar, step bigint, frame varchar"
 # These stay in the warehouse, and only a month whose state has changed is counted again.
 COUNTED_TABLES = {
@@ -132,11 +141,6 @@ class FrameJoin:
         """SQL for each row of the stale months' frames that `table` names, with a `mark` of step and stratum."""
         named = f"(select month, arm, step, frame from {table} where {_STALE} and step > 0)"
         paths = sorted({folder(self.workspace) / row[-1] for row in self.connection.execute(named).fetchall()})
-        if lost := [path for path in paths if not path.exists()]:
-            raise FailcostError(
-                f"{lost[0]} is missing. It records what a sample was chosen from. Restore it from a backup. With no "
-                "backup, move that month's files out of inputs/, `failcost forget --month` it, and put them back."
-            )
         if not paths:
             nothing = "0::ubigint as id_hash, '' as stratum, 0::ubigint as mark"
             return f"select month, arm, step, {nothing} from {named} where false"
@@ -277,6 +281,8 @@ class FrameJoin:
         self._sweep()
         self._load_draws()
         self._list_sheet_rows()
+        frames = "select frame from draw_steps where step > 0 union select frame from sheet_frames"
+        refuse_lost_frames(self.workspace, (frame for (frame,) in self.connection.execute(frames).fetchall()))
         self._find_stale_months()
         self.connection.execute("; ".join(f"delete from {table} where {_STALE}" for table in COUNTED_TABLES))
         if self.connection.execute(f"from states where {_STALE} limit 1").fetchall():

@@ -2,14 +2,17 @@
 
 import json
 import math
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from itertools import pairwise
 from pathlib import Path
 
 from failcost.errors import FailcostError
+from failcost.inputs.formats.parquet import is_whole
 from failcost.workspace.folder import Workspace, write_atomically
 
 PLAIN, STEERED = ("", "", ""), ("all", "", "")
+SHEET_FRAMES = "sheet_frames"  # the kept table that names the frames of sheets that failcost did not draw
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,15 @@ def _load(path: Path) -> Draw:
 
 def recorded_draws(workspace: Workspace) -> list[Draw]:
     return [_load(path) for path in sorted(folder(workspace).glob("*.json"))]
+
+
+def refuse_lost_frames(workspace: Workspace, frames: Iterable[str]) -> None:
+    for path in (folder(workspace) / name for name in sorted(frames)):
+        if not is_whole(path):
+            raise FailcostError(
+                f"{path} is missing or cut short. It records what a sample was chosen from. Restore it from a backup. "
+                "With none, move that month's files out of inputs/, `failcost forget --month` it, and put them back."
+            )
 
 
 def erase_month(workspace: Workspace, month: str) -> None:

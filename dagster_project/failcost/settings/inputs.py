@@ -25,12 +25,12 @@ def _known_encoding(name: str) -> str:
         raise ValueError(f"{name!r} is not an encoding such as 'utf-8' or 'cp1252'") from None
 
 
-def _segment_name(header: str) -> str:
+def _tidy_name(header: str) -> str:
     return re.sub(r"[\W_]+", "_", header.lower()).strip("_")
 
 
 def _distinct_segments(headers: tuple[str, ...]) -> tuple[str, ...]:
-    names = list(map(_segment_name, headers))
+    names = list(map(_tidy_name, headers))
     for header, name in zip(headers, names, strict=True):
         if name in BUILT_IN_SEGMENTS:
             raise ValueError(f"{name} is always a segment. Take it out of this list")
@@ -161,13 +161,14 @@ class SourceSettings(Section):
 class InputSettings(SourceSettings):
     sources: tuple[SourceSettings, ...] = ()
     missing_rows: Literal["keep", "withdraw"] | None = None
+    judged_all: Annotated[Headers, AfterValidator(lambda names: tuple(map(_tidy_name, names)))] = ()
     sample_rate: float = Field(1, gt=0, le=1)
     segments: Annotated[Headers, Field(max_length=20), AfterValidator(_distinct_segments)] = ()
 
     @property
     def segment_headers(self) -> dict[str, str]:
         """By the segment's name, as the setting spells it."""
-        return {_segment_name(header): header for header in self.segments}
+        return {_tidy_name(header): header for header in self.segments}
 
     @property
     def all_sources(self) -> tuple[SourceSettings, ...]:

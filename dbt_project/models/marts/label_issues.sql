@@ -24,8 +24,8 @@ checked as (
                 when arm = 'coding' and month is not null and surfaces is null and not drawn_for_coding
                     then 'coding_outside_pool'
             end,
-            case when is_disputed then 'reviewers_disagree' end,
-            case when mode_on_pass then 'mode_on_pass' end,
+            case when is_disputed and month is not null then 'reviewers_disagree' end,
+            case when mode_on_pass and month is not null then 'mode_on_pass' end,
             case when arm = 'audit' and month is not null and failed > 0 and not has_mode then 'audit_not_coded' end
         ]) as code
     from labels

@@ -20,4 +20,4 @@ models:
         description: Its month. Null when no log holds it.
       - name: files
         data_type: varchar
-        description: The files that label it.
+        description: The files that label it, one on each line.

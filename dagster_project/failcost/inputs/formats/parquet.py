@@ -13,6 +13,15 @@ def exact_path(path: Path) -> str:
     return literal(glob.escape(str(path)))
 
 
+def is_whole(path: Path) -> bool:
+    """Whether the file is there, and ends as Parquet does."""
+    if not path.exists() or path.stat().st_size < 12:
+        return False
+    with path.open("rb") as stream:
+        stream.seek(-4, 2)
+        return stream.read() == b"PAR1"
+
+
 def read_parquet(paths: Iterable[Path]) -> str:
     return f"read_parquet([{', '.join(map(exact_path, paths))}], hive_partitioning = false)"
 

@@ -11,8 +11,6 @@ from failcost.inputs.source import Source
 Period = tuple[datetime, datetime | None]
 
 _LOOKBACK_DAYS = 3
-# People label a month after it has ended and correct their labels later, and Phoenix dates a score by its span.
-_LONG_LOOKBACK_DAYS = 62
 _EARLIER_TURNS = timedelta(hours=6)
 
 
@@ -25,10 +23,11 @@ def _first_moment(context: Context, source: Source) -> datetime:
 def new_from(context: Context, source: Source) -> datetime:
     """Rows from this time on are pulled again, so that late and changed ones are seen."""
     first, options = _first_moment(context, source), source.options
-    if not (landed := context.landed_until.get(source.name)):
+    # A corrected label keeps its date, and Phoenix dates a score by its span. Neither can be asked for by what is new.
+    may_be_old = source.schema.role == "label" or (options.format == "phoenix" and source.schema not in TRAFFIC)
+    days = options.lookback_days or (None if may_be_old else _LOOKBACK_DAYS)
+    if not (days and (landed := context.landed_until.get(source.name))):
         return first
-    is_slow = source.schema.role == "label" or (options.format == "phoenix" and source.schema not in TRAFFIC)
-    days = options.lookback_days or (_LONG_LOOKBACK_DAYS if is_slow else _LOOKBACK_DAYS)
     # One span with a clock that is far ahead must not hide all that comes before it.
     return max(first, min(landed, datetime.now(UTC).replace(tzinfo=None)) - timedelta(days=days))
 

@@ -19,7 +19,7 @@ from failcost.sampling.frames import sample_rate
 
 STUDY_MARTS = [field.name for field in fields(Study) if field.name != "settings"]
 SLICE_MARTS = [field.name for field in fields(Slices)]
-_SLICES = "slices"  # stands for all of those marts, as one argument
+_SLICES, _JUDGES = "slices", "judges"  # each stands for all of those marts, as one argument
 _KINDS = ("pandas", "scipy")
 
 # Each table's group, its function, and the tables that the function takes after the estimates.
@@ -35,9 +35,9 @@ _TABLES: dict[str, tuple[str, Callable[..., pd.DataFrame], list[str]]] = {
     "mode_rates": ("estimates", rates.mode_rates, []),
     "surface_recall": ("estimates", recall.surface_recall, ["surface_counts", "mode_judges"]),
     "mode_recall": ("estimates", recall.mode_recall, ["surface_recall"]),
-    "judge_quality": ("estimates", judges.judge_quality, [_SLICES]),
-    "judge_reads": ("estimates", judges.judge_reads, [_SLICES]),
-    "judge_checks": ("estimates", judges.judge_checks, [_SLICES, "judge_quality"]),
+    "judge_quality": ("estimates", judges.judge_quality, [_JUDGES]),
+    "judge_reads": ("estimates", judges.judge_reads, [_JUDGES]),
+    "judge_checks": ("estimates", judges.judge_checks, [_JUDGES, "judge_quality"]),
     "segment_rates": ("estimates", segments.segment_rates, [_SLICES]),
     "leads": ("decisions", leads.leads, [_SLICES, "segment_traffic"]),
     "cost_ranking": ("decisions", lists.cost_ranking, ["mode_rates"]),
@@ -62,16 +62,21 @@ def _estimate(run: StepRun) -> Results:
     marts["traffic_counts"] = marts["traffic_counts"].assign(sample_rate=sample_rate(run.connection, settings))
     estimates = Estimates(Study(**marts, settings=settings))
     slices = cache(lambda: Slices(*map(run.read, SLICE_MARTS)))
+    shared: dict[str, Callable[[], object]] = {
+        _SLICES: slices,
+        _JUDGES: cache(lambda: judges.Judges(estimates, slices())),
+    }
     for name in run.wanted:
         _, table, others = _TABLES[name]
-        frame = table(estimates, *(slices() if other == _SLICES else run.read(other) for other in others))
+        frame = table(estimates, *(shared[other]() if other in shared else run.read(other) for other in others))
         # With nothing to say, a function need not know its table's columns.
         empty = not len(frame.columns)
         yield run.write(name, pd.DataFrame(columns=[each.name for each in TABLES[name].fields]) if empty else frame)
 
 
 def _asset(name: str, group: str, others: list[str]) -> Asset:
-    parents = [*STUDY_MARTS, *(mart for other in others for mart in (SLICE_MARTS if other == _SLICES else [other]))]
+    marts = [SLICE_MARTS if other in (_SLICES, _JUDGES) else [other] for other in others]
+    parents = [*STUDY_MARTS, *(mart for each in marts for mart in each)]
     if name in _UNPUBLISHED:
         return Asset(name, parents, _UNPUBLISHED[name], group, _KINDS)
     return published_table(name, parents, group, _KINDS)

@@ -2,7 +2,8 @@
 
 from failcost.orchestration.stamps import digest
 from failcost.orchestration.steps import Asset, Results, Step, StepRun
-from failcost.sampling.frames import SHEET_FRAMES, FrameJoin
+from failcost.sampling.frames import FrameJoin
+from failcost.sampling.records import SHEET_FRAMES
 
 _PARENTS = [
     *("reads", "read_segments", "raw/draws"),

@@ -14,10 +14,10 @@ models:
   - name: int_labels
     description: >
       One row per arm and conversation. `failed` is the share of its reviewers who failed it, and each mode has its
-      share of those who named any. A row by the reviewer `ruling` replaces the votes.
+      share of those who named any. A row by the reviewer `ruling` replaces the votes given before it.
     config: {materialized: table}
   - name: int_disputes
-    description: One row per conversation on which two reviewers, or the two sheets, differ, and that has no ruling.
+    description: One row per conversation on which two reviewers, or the two sheets, differ, and no ruling settles it.
   - name: int_second_reads
     description: >
       One row per vote on a conversation that has several. `is_own_reading` marks one vote for each person, since

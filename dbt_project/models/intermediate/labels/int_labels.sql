@@ -9,7 +9,8 @@ rulings as (
     qualify row_number() over (partition by conversation_id order by arm) = 1
 ),
 
--- A ruling replaces the votes on both sheets.
+-- A ruling replaces the votes on both sheets, except those given after it: whoever ruled had not seen them.
+-- Only the reading page records the moment of a ruling.
 votes as (
     select
         cast_votes.arm,
@@ -19,7 +20,14 @@ votes as (
         coalesce(rulings.modes, cast_votes.modes) as modes,
         coalesce(rulings.mode_on_pass, cast_votes.mode_on_pass) as mode_on_pass
     from cast_votes
-    left join rulings on cast_votes.conversation_id = rulings.conversation_id
+    left join rulings
+        on
+            cast_votes.conversation_id = rulings.conversation_id
+            and not coalesce(
+                cast_votes.given_in_run > rulings.given_in_run
+                or (cast_votes.given_at > rulings.given_at and ends_with(rulings.source_file, '.review.jsonl')),
+                false
+            )
 ),
 
 verdicts as (
@@ -30,7 +38,7 @@ verdicts as (
         count(distinct failed) > 1 or count(distinct list_sort(modes)) filter (where len(modes) > 0) > 1 as disputed,
         count_if(len(modes) > 0) as coders,
         bool_or(mode_on_pass) as mode_on_pass,
-        string_agg(distinct source_file, ', ' order by source_file) as files
+        string_agg(distinct source_file, chr(10) order by source_file) as files
     from votes
     group by arm, conversation_id
 ),

@@ -6,8 +6,13 @@ with sheet_rows as (
 
 -- The reading page only appends, so it takes a label back with a row whose part is `(withdrawn)`.
 standing_rows as (
-    select *
+    select
+        *,
+        -- A label that comes again, as in a second download, is as old as it was. A ruling that comes again is new.
+        if(lower(reviewer) = 'ruling', arrived_in_run, min(arrived_in_run) over same_label) as given_in_run,
+        min(coalesce(labelled_at, source_modified_at)) over same_label as given_at
     from sheet_rows
+    window same_label as (partition by arm, conversation_id, lower(reviewer), part, verdict, modes, labelled_at)
     qualify
         coalesce(
             labelled_at > max(labelled_at) filter (where part = '(withdrawn)')
@@ -55,6 +60,8 @@ select
     verdict,
     modes,
     labelled_at,
+    given_in_run,
+    given_at,
     source_modified_at,
     source_file,
     source_row
@@ -68,6 +75,8 @@ select
     if(bool_or(verdict = 'fail'), 'fail', 'pass') as verdict,
     list_sort(list_distinct(flatten(list(modes)))) as modes,
     max(labelled_at) as labelled_at,
+    max(given_in_run) as given_in_run,
+    max(given_at) as given_at,
     max(source_modified_at) as source_modified_at,
     max_by(source_file, place) as source_file,
     max_by(source_row, place) as source_row

@@ -37,6 +37,8 @@ select
     written_modes.source_file,
     written_modes.failed,
     list_distinct(list(nullif(coalesce(mode_names.mode, written_modes.written_as), 'unclassified'))) as modes,
+    max(written_modes.given_in_run) as given_in_run,
+    max(written_modes.given_at) as given_at,
     bool_or(written_modes.reviewer is not null) as is_signed,
     bool_or(written_modes.failed and written_modes.verdict is not distinct from 'pass') as mode_on_pass
 from written_modes
