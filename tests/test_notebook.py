@@ -24,6 +24,7 @@ def test_frames_give_the_published_rates(demo):
         ({"failed": "fail"}, "reads.failed must be True or False"),
         ({"arm": "pool"}, "'audit' or 'coding'"),
         ({"flagged": True}, "more was read than traffic holds"),
+        ({"modes": ["x", "y", "x, y"]}, "separate the modes of 'x, y' with ;"),
         ({"month": "2026-06"}, "month in both"),
         ({"conversation_id": "same"}, "on one sheet twice"),
     ],
@@ -32,6 +33,12 @@ def test_frames_that_cannot_be_right_are_refused(change, problem):
     reads = pd.DataFrame({"arm": ["audit"] * 3, "flagged": False, "failed": True, "modes": "x"})
     with pytest.raises(ValueError, match=problem):
         estimate_modes(reads.assign(**change), pd.DataFrame({"conversations": [100], "flagged": [2]}))
+
+
+def test_modes_may_be_lists():
+    modes, traffic = [[]] * 97 + [["x"], ("x", "y"), None], pd.DataFrame({"conversations": [100], "flagged": [0]})
+    reads = pd.DataFrame({"arm": "audit", "flagged": False, "failed": False, "modes": modes})
+    assert estimate_modes(reads, traffic).set_index("mode").occurrences.to_dict() == {"x": 2, "y": 1}
 
 
 def judged_frames():

@@ -40,6 +40,16 @@ def _check(reads: pd.DataFrame, traffic: pd.DataFrame) -> None:
     _require(not over.any(), f"more was read than traffic holds, for month and intent {over.index[over].tolist()[:1]}")
 
 
+def _modes_as_text(modes: pd.Series) -> pd.Series:
+    """Each cell as names separated by `;`. A name may have a comma, unless it could be a list of other modes."""
+    text = modes.map(lambda cell: ";".join(cell) if pd.api.types.is_list_like(cell) else cell)
+    names = {name.strip() for cell in text.dropna().unique() for name in str(cell).split(";")} - {""}
+    for name in sorted(names):
+        parts = {part.strip() for part in name.split(",")}
+        _require(len(parts) == 1 or not parts & names, f"reads.modes: separate the modes of {name!r} with ;")
+    return text
+
+
 def _study(
     reads: pd.DataFrame, traffic: pd.DataFrame, coding_sheet: CodingSheet, confidence: float
 ) -> tuple[Study, pd.DataFrame]:
@@ -56,6 +66,7 @@ def _study(
     if "conversation_id" not in reads:
         reads["conversation_id"] = reads.index
     _check(reads, traffic)
+    reads["modes"] = _modes_as_text(reads["modes"])
     return study_of(reads, traffic, Settings(coding_sheet=coding_sheet, confidence=confidence)), traffic
 
 
@@ -72,7 +83,7 @@ def estimate_modes(
 ) -> pd.DataFrame:
     """The `mode_rates` table: each mode's occurrences, rate, band and basis in each month.
 
-    `reads` has a row per read: `arm` (audit or coding), `flagged`, `failed`, `modes` (separated by ;), and
+    `reads` has a row per read: `arm` (audit or coding), `flagged`, `failed`, `modes` (a list, or separated by ;), and
     `conversation_id` if one can be on both sheets. `traffic` has `conversations` and `flagged` counts.
     Both may have `month` and `intent`. A month whose audit is absent or not random has no rows.
 

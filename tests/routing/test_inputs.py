@@ -1,7 +1,9 @@
 import pytest
 
 from failcost.errors import InputError
-from failcost.routing.inputs import MAX_EXAMPLE_INTENTS
+from failcost.routing.inputs import MAX_EXAMPLE_INTENTS, runner_ups
+from failcost.text.sql import literal
+from failcost.workspace.warehouse import connect
 from tests.routing.support import study
 
 GOOD = """\
@@ -27,6 +29,8 @@ message_id,split,system,true_intent,predicted_intent,confidence,second_intent,se
         ("1,test,a,x,x,0.9,,,,march", "row 4, column split: evaluation march has no validation messages"),
         ("1,validation,a,x,x,0.9,,,,march", "evaluation march has no test messages"),
         ("3,test,a,x,x,0.5,,,y;z,", "row 4, column runner_ups: expected intents with probabilities"),
+        ("3,test,a,x,x,0.5,,,y=0.1 z=0.2,", "row 4, column runner_ups: expected intents with probabilities"),
+        ('3,test,a,x,x,0.5,,,"y=0,1",', "row 4, column runner_ups: expected intents with probabilities"),
         ("3,test,a,x,x,0.5,,,y=0.1;X=0.2,", "leave out the predicted intent"),
         ("3,test,a,x,x,0.5,,,y=0.4;z=0.4,", "add up to more than 1"),
     ],
@@ -49,3 +53,10 @@ def test_too_many_intents_to_compare_are_refused():
 def test_an_unknown_baseline_is_named():
     with pytest.raises(InputError, match=r"has no system 'b'\. It has: a"):
         study("routing.baseline = 'b'", predictions=GOOD)
+
+
+@pytest.mark.parametrize("separator", ["; ", ", ", ",", " | ", "\n", ";\N{NO-BREAK SPACE}"])
+def test_runner_ups_may_be_separated_as_any_list_is(separator):
+    cell = literal(separator.join(["Lost card=0.12", "refund, partial: 3e-2", "tier:1=0.01"]))
+    found = connect().execute(f"select runner_up, probability from {runner_ups(f'(select {cell} as runner_ups)')}")
+    assert found.fetchall() == [("lost_card", 0.12), ("refund_partial", 0.03), ("tier_1", 0.01)]

@@ -8,8 +8,6 @@ from failcost.inputs.cells.verdicts import as_verdict
 from failcost.inputs.cells.words import as_name
 from failcost.inputs.declaration import Column, KindName
 
-__all__ = ["KINDS", "YEARS", "Conventions", "as_name", "expected", "in_range", "typed_value"]
-
 
 @dataclass(frozen=True)
 class Conventions:

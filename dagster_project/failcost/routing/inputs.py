@@ -1,7 +1,7 @@
 """The inputs of a routing study."""
 
+from failcost.inputs.cells.words import as_name
 from failcost.inputs.declaration import Column, Constraint, InputSchema, key, one_row_per, row_rule
-from failcost.inputs.kinds import as_name
 
 MAX_EXAMPLES = 100_000
 MAX_EXAMPLE_INTENTS = 5_000
@@ -12,11 +12,13 @@ _PLACE = "min((source_file, source_row))"
 
 def runner_ups(rows: str) -> str:
     """SQL that gives each of `rows` once per runner-up, with its `runner_up` and `probability`."""
-    name = as_name("regexp_extract(entry, '^(.*)[=:]', 1)")
+    name = as_name("regexp_extract(entry, '^([^=]*)[=:][^=:]*$', 1)")
+    # A comma may be part of a name, so it separates only after a probability.
+    entries = r"string_split(regexp_replace(runner_ups, '([=:]\s*[\d.]+(?:[eE]-?\d+)?)\s*[,|\n]', '\1;', 'g'), ';')"
     return f"""(
         select *, {name} as runner_up,
             try_cast(trim(regexp_extract(entry, '[=:]([^=:]*)$', 1)) as double) as probability
-        from (select *, trim(unnest(string_split(runner_ups, ';'))) as entry from {rows} where runner_ups is not null)
+        from (select *, trim(unnest({entries})) as entry from {rows} where runner_ups is not null)
         where entry != ''
     )"""
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from failcost.errors import InputError
-from failcost.inputs.kinds import as_name
+from failcost.inputs.cells.words import as_name
 from failcost.routing.intents import RIGHT, Intents, severities
 from failcost.routing.messages import Split, load_kind_probabilities, load_split
 from failcost.settings import Settings
