@@ -5,6 +5,7 @@ import pytest
 from failcost.inputs.declaration import Column
 from failcost.inputs.functions import register_functions
 from failcost.inputs.kinds import KINDS, Conventions, in_range
+from failcost.orchestration.model_views import create_model_view
 from failcost.workspace.warehouse import connect
 from tests.inputs.intake import offers
 
@@ -159,3 +160,10 @@ def test_nan_is_no_value(kind):
     assert (
         connected().execute(f"select {parsed} from unnest(['NaN', 'nan']) as cells(cell)").fetchall() == [(None,)] * 2
     )
+
+
+def test_a_level_is_the_same_when_pandas_saves_it_as_a_float(intake):
+    intake.write("modes.csv", "mode,level\nslow,3.0\nrude,high\nlost,\n")
+    connection = intake.load().last["connection"]
+    levels = connection.execute(f"select level from {create_model_view(connection, 'stg_modes')} order by all")
+    assert levels.fetchall() == [("3",), ("high",), (None,)]

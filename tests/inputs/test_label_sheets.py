@@ -1,5 +1,6 @@
 import pytest
 
+from failcost.orchestration.model_views import create_model_view
 from tests.inputs.intake import jsonl, offers, workbook
 
 LABELS = "conversation_id, verdict, modes"
@@ -159,3 +160,24 @@ def test_a_second_download_of_losses_doubles_none(intake):
     intake.write("adjustments.csv", "mode,amount\na,40\na,40\n")
     intake.write("adjustments - Copy.csv", "mode,amount\na,40\na,40\na,100\nTotal,180\n")
     assert intake.load().rows("adjustments", "amount") == [40, 40, 100]
+
+
+def test_a_reviewer_is_one_person_however_their_accents_are_stored(intake):
+    sheet = "conversation_id,verdict,reviewer\nc1,pass,Zo\xeb\nc2,pass,Zoe\u0308\n"
+    assert intake.read("audit.csv", sheet, "reviewer") == ["Zo\xeb"] * 2
+
+
+def test_a_reviewers_rows_for_each_mode_add_up_whatever_the_case_of_their_name(intake):
+    sheet = "conversation_id,mode,present,reviewer\nc1,dead_end,1,Ann\nc1,asks_again,0,ann\n"
+    assert intake.read("coding.csv", sheet, LABELS) == [("c1", "fail", ["dead_end"])]
+
+
+def test_a_kept_label_is_corrected_by_its_reviewer_however_their_accents_are_stored(intake):
+    intake.write("conversations.csv", "conversation_id,started_at\nc1,2026-06-01\n")
+    first = intake.write("audit/first.csv", "conversation_id,verdict,reviewer\nc1,pass,Zoe\u0308\n")
+    intake.load()
+    first.unlink()
+    intake.load().write("audit/second.csv", "conversation_id,verdict,reviewer\nc1,fail,Zo\xeb\n")
+    connection = intake.load().last["connection"]
+    votes = connection.execute(f"select voter, failed from {create_model_view(connection, 'int_votes')}")
+    assert votes.fetchall() == [("zo\xeb", True)]

@@ -3,7 +3,7 @@ select distinct
     coalesce(kind, 'cost') as kind,
     description,
     coalesce(aliases, []) as aliases,
-    level,
+    regexp_replace(level, '^(\d+)\.0$', '\1') as level,  -- pandas saves 3 as 3.0 in a column with blanks
     max_rate,
     signed_by,
     signed_on,

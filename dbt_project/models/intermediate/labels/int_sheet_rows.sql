@@ -1,7 +1,8 @@
+-- An accent can be stored in two ways, and the reviewer is the same.
 with sheet_rows as (
-    select 'audit' as arm, * from {{ ref('stg_audit') }}
+    select 'audit' as arm, * replace (nfc_normalize(reviewer) as reviewer) from {{ ref('stg_audit') }}
     union all
-    select 'coding' as arm, * from {{ ref('stg_coding') }}
+    select 'coding' as arm, * replace (nfc_normalize(reviewer) as reviewer) from {{ ref('stg_coding') }}
 ),
 
 -- The reading page only appends, so it takes a label back with a row whose part is `(withdrawn)`.
@@ -50,7 +51,7 @@ newest_parts as (
         (coalesce(labelled_at, source_modified_at), source_file, source_row) as place
     from newest_unsigned
     where part is not null and verdict is not null
-    qualify row_number() over (partition by arm, conversation_id, reviewer, part order by place desc) = 1
+    qualify row_number() over (partition by arm, conversation_id, lower(reviewer), part order by place desc) = 1
 )
 
 select
@@ -71,7 +72,7 @@ union all
 select
     arm,
     conversation_id,
-    reviewer,
+    max_by(reviewer, place) as reviewer,
     if(bool_or(verdict = 'fail'), 'fail', 'pass') as verdict,
     list_sort(list_distinct(flatten(list(modes)))) as modes,
     max(labelled_at) as labelled_at,
@@ -81,4 +82,4 @@ select
     max_by(source_file, place) as source_file,
     max_by(source_row, place) as source_row
 from newest_parts
-group by arm, conversation_id, reviewer
+group by arm, conversation_id, lower(reviewer)
