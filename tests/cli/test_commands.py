@@ -52,7 +52,14 @@ def test_bad_input_names_its_cell_and_leaves_the_publication(space):
 
 @pytest.mark.parametrize(
     ("toml", "message"),
-    [("confidance = 0.9", "confidance: there is no such setting"), ('time_zone = "Mars"', "'Mars' is not a time zone")],
+    [
+        ("confidance = 0.9", "confidance: there is no such setting"),
+        ('time_zone = "Mars"', "'Mars' is not a time zone"),
+        ('[plan]\ncurrency = "EUR"', "plan.currency: move this line above the first [section]"),
+        ('[levels]\n1 = "Mild"\ntime_zone = "Asia/Tokyo"', "levels: move time_zone above the first [section]"),
+        ('currency =\N{NO-BREAK SPACE}"EUR"', "line 1 has a no-break space"),
+        ("\ncurrency = “EUR”", "line 2 has a left double quotation mark"),
+    ],
 )
 def test_a_wrong_setting_is_named(space, toml, message):
     space.configure(toml)
@@ -68,6 +75,25 @@ def test_init_writes_templates_and_never_overwrites(tmp_path):
     log.write_text("mine")
     assert cli("init", tmp_path).exit_code == 0
     assert log.read_text() == "mine"
+
+
+def test_check_names_the_empty_templates_once_and_says_where_months_end(tmp_path):
+    cli("init", tmp_path)
+    (tmp_path / "inputs" / "conversations.csv").write_text("conversation_id,started_at\nc1,2026-06-01\n")
+    said = " ".join(cli("check", tmp_path).stdout.split())
+    assert "empty flags, handoffs, modes, costs, audit, coding" in said
+    assert "0 rows" not in said
+    assert "Months end in UTC, and prices are in USD" in said
+
+
+def test_plan_asks_for_a_draw_and_then_for_its_reads(space):
+    Months().add("2026-01", 31).write(space)
+    draw = f"draw all {space.root} --month 2026-01"
+    assert f"failcost {draw}" in cli("plan", space.root).stdout
+    cli(*draw.split())
+    said = cli("plan", space.root).stdout
+    assert f"failcost review {space.root}" in said
+    assert draw not in said
 
 
 def test_the_demo_refuses_a_workspace_of_yours(space):

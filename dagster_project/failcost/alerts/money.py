@@ -4,7 +4,7 @@ from typing import Any
 
 from failcost.alerts.conditions import known
 from failcost.alerts.rules import Alert, Expect, Expectations, Facts, row_of, rule
-from failcost.text.formatting import percent, plural
+from failcost.text.formatting import money, percent, plural
 
 
 @rule("error")
@@ -33,9 +33,8 @@ def cost_unsourced(facts: Facts) -> Expectations:
     def alert(row: Any) -> Alert:
         message = f"The price of {row.mode} is assumed. Get it from finance or support and name the source."
         if row.break_even_cost > 0 and row.rank > 1:
-            message += (
-                f" It would match the top mode at {row.break_even_cost:,.2f} {facts.settings.currency} an occurrence."
-            )
+            price = money(row.break_even_cost, facts.settings.currency)
+            message += f" It would match the top mode at {price} an occurrence."
         return Alert(row.month, row.mode, message)
 
     return [Expect("cost_ranking", "cost_assumed").always(False).otherwise_each(alert)]

@@ -82,16 +82,24 @@ def _print_finding(finding: Finding) -> None:
     _print_faults(finding.faults)
 
 
+def _is_empty(finding: Finding) -> bool:
+    """As the templates of `failcost init` are, with nothing to say about them."""
+    return not (finding.faults or finding.remarks or any(entry.rows for entry in finding.history.present_sources))
+
+
 def print_findings(workspace: Workspace, result: DryRun) -> bool:
     """Returns whether a run would accept the inputs."""
     findings = result.findings
     absent = [finding.schema.name for finding in findings if not (finding.history.sources or finding.faults)]
+    empty = [finding.schema.name for finding in findings if finding.schema.name not in absent and _is_empty(finding)]
     for finding in findings:
-        if finding.schema.name not in absent:
+        if finding.schema.name not in (*absent, *empty):
             _print_finding(finding)
     faults = sum(len(finding.faults) for finding in findings)
 
     heading("Workspace")
+    _line("settings", f"Months end in {workspace.settings.time_zone}, and prices are in {workspace.settings.currency}.")
+    _line("empty", ", ".join(empty))
     _line("absent", ", ".join(absent))
     try:
         _line("not read", some_of(stray_files(workspace, INPUTS)))

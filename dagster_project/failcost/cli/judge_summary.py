@@ -6,7 +6,7 @@ import click
 
 from failcost.cli.terminal import heading, paragraph, table
 from failcost.text import leads
-from failcost.text.formatting import Figures, percent, plural
+from failcost.text.formatting import UNKNOWN, Figures, percent, plural
 from failcost.workspace.published import rows
 from failcost.workspace.warehouse import Connection
 
@@ -64,7 +64,7 @@ def print_judges(connection: Connection, summary: Any, show: Figures) -> None:
             row.judge if row.judge == row.mode else f"{row.judge} ({row.mode})",
             "" if row.judged_share is None else percent(row.judged_share),
             *(
-                "" if getattr(row, name) is None else str(show.share(row, name))
+                UNKNOWN if getattr(row, name) is None else str(show.share(row, name))
                 for name in ("pooled_recall", "pooled_precision")
             ),
             plural(row.pooled_months, "month"),
@@ -73,4 +73,4 @@ def print_judges(connection: Connection, summary: Any, show: Figures) -> None:
     ]
     if body:
         heading("Judges, each against its own mode")
-        table(("Judge", "Judged", "Recall", "Precision", "Reads of"), body, (1,))
+        table(("Judge", "Judged", "Recall", "Precision", "Pooled over"), body, (1,))

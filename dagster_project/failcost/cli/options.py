@@ -1,5 +1,6 @@
 """What several commands share."""
 
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,11 @@ missing_rows_option = click.option(
     help="Answer the run's question about rows that a file no longer holds.",
 )
 MONTH = click.DateTime(["%Y-%m"])
+
+
+def as_typed(folder: Path) -> str:
+    """The workspace in a command that is printed to be copied."""
+    return shlex.quote(str(folder))
 
 
 def say(line: str) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from failcost.cli import terminal
-from failcost.cli.options import MONTH, bring_up_to_date, workspace_argument
+from failcost.cli.options import MONTH, as_typed, bring_up_to_date, workspace_argument
 from failcost.text.formatting import Figures, plural
 
 if TYPE_CHECKING:
@@ -88,7 +88,8 @@ def draw(
         terminal.paragraph("All of them are on a sheet already. A larger --size adds more.")
         return
     terminal.paragraph("Give every row a verdict, passes too, and every failure a mode.")
-    click.echo(f"Read them with `failcost review {folder}`, or fill in the sheets and then `failcost run {folder}`.")
+    typed = as_typed(folder)
+    click.echo(f"Read them with `failcost review {typed}`, or fill in the sheets and then `failcost run {typed}`.")
 
 
 @click.command()
@@ -110,7 +111,11 @@ def plan(folder: Path) -> None:
     rated = [month for month in months if month.method]
     if months and not months[-1].method:
         terminal.heading(f"{months[-1].month:%B %Y} has no rates")
-        terminal.paragraph(f"Start with a draw: failcost draw all {folder} --month {months[-1].month:%Y-%m}")
+        month = f"{months[-1].month:%Y-%m}"
+        if any((each.arm, each.month) == ("audit", month) for each in recorded_draws(workspace)):
+            click.echo(f"Its audit is drawn. Fill in the sheet, or read it here: failcost review {as_typed(folder)}")
+        else:
+            click.echo(f"Start with a draw: failcost draw all {as_typed(folder)} --month {month}")
     if not rated:
         return
     latest = rated[-1]
@@ -120,13 +125,13 @@ def plan(folder: Path) -> None:
     drawn["all"] = sum(len(each.ids_of(PLAIN, STEERED)) for each in draws)
     terminal.heading(f"{latest.month:%B %Y}: {plural(len(steps), 'open decision')}")
     for step in steps:
-        terminal.paragraph(f"{step.decision}: {step.reason}", indent="    ")
+        terminal.paragraph(step.reason)
         # A draw gives conversations, and a plan for a sheet of failures counts failures.
         coding_reads = step.coding_reads if latest.coding_sheet == "all_reads" else 0
         arms = {"audit": step.audit_reads or 0, "coding": coding_reads or 0}
         for arm, more in ({"all": sum(arms.values())} if latest.steered else arms).items():
             if more:
                 size = drawn.get(arm, 0) + more
-                click.echo(f"    failcost draw {arm} {folder} --month {month} --size {size}")
+                click.echo(f"    failcost draw {arm} {as_typed(folder)} --month {month} --size {size}")
     if not steps:
         terminal.paragraph("No rank, limit, payback or fix check is open that reads of this month could change.")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from failcost.cli.options import MONTH, bring_up_to_date, missing_rows_option, workspace_argument
+from failcost.cli.options import MONTH, as_typed, bring_up_to_date, missing_rows_option, workspace_argument
 
 _STRICT_EXIT = 3
 
@@ -47,8 +47,9 @@ def demo(context: click.Context, folder: Path, verbose: bool) -> None:
     write_demo(folder)
     context.invoke(run, folder=folder, month=FIRST_MONTH, verbose=verbose)
     draw_unread(folder)
-    click.echo(f"\nThat is the demo's first month. For its latest: failcost run {folder}")
-    click.echo(f"Some of December's conversations are waiting to be read: failcost review {folder}")
+    click.echo(f"\nThat is the demo's first month. To print its latest: failcost run {as_typed(folder)}")
+    click.echo(f"The report on its latest month is ready to open: {folder / 'report.html'}")
+    click.echo(f"Some of December's conversations are waiting to be read: failcost review {as_typed(folder)}")
 
 
 @click.command()
@@ -59,4 +60,5 @@ def init(folder: Path) -> None:
 
     for path in write_templates(folder):
         click.echo(f"Wrote {path}")
-    click.echo(f"Put your log in {folder / 'inputs' / 'conversations.csv'}, then: failcost run {folder}")
+    click.echo(f"Put your log in {folder / 'inputs'}, as conversations.csv or messages.csv.")
+    click.echo(f"Then see what is understood of it: failcost check {as_typed(folder)}")

@@ -79,13 +79,13 @@ MESSAGES = InputSchema(
 FLAGS = InputSchema(
     "flags",
     "log",
-    "Automatic nominations. A conversation with any flag is in the pool.",
+    "Automatic hints of failure. A conversation with any flag is in the pool.",
     (
         _ID,
         Column(
             "surface",
             "name",
-            "What nominated it, such as `thumbs_down`. Without it, the `surface` setting or the file's name.",
+            "What flagged it, such as `thumbs_down`. Without it, the `surface` setting or the file's name.",
             filled=True,
             last_resorts=("name",),
         ),
@@ -102,7 +102,7 @@ FLAGS = InputSchema(
             aliases=("rating", "verdict"),
             last_resorts=("value", "label"),
         ),
-        Column("flagged_at", "time", "When it was raised. Used only for retention.", aliases=_TIMES),
+        Column("flagged_at", "time", "When it was raised. It tells a corrected flag from a new one.", aliases=_TIMES),
     ),
 )
 
@@ -112,7 +112,7 @@ HANDOFFS = InputSchema(
     "Conversations that reached a person. Several tickets for one are one handoff.",
     (
         _ID,
-        Column("created_at", "time", "When the ticket was opened. Used for retention and links by user."),
+        Column("created_at", "time", "When the ticket was opened. It dates the row, and links a ticket by its user."),
         Column(
             "handed_off",
             "boolean",
@@ -237,7 +237,7 @@ COSTS = InputSchema(
 ADJUSTMENTS = InputSchema(
     "adjustments",
     "table",
-    "The single losses behind a mean. Their mean is the price unless `costs` gives one.",
+    "Single losses, such as refunds. A mode's price is their mean, unless `costs` gives one.",
     (_MODE, key("amount", "amount", "One loss.")),
 )
 

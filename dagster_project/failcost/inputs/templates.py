@@ -19,8 +19,13 @@ def _settings() -> str:
 
 # Decides where a month ends, and how times with no offset are read.
 # time_zone = "UTC"
+
+# The currency of every price, and the level of every band.
 # currency = "USD"
 # confidence = 0.95
+
+# A link from each conversation to your own tool, with an example.
+# trace_url = "https://host/sessions/{{conversation_id}}"
 
 # Whether the coding sheet lists "all_reads" or "failures_only". Unset, it is told from the sheet.
 # coding_sheet = "all_reads"
@@ -44,6 +49,7 @@ def _settings() -> str:
 # path = "exports/traces"  # beside inputs/conversations.* and inputs/conversations/
 # format = "langfuse"  # or {", ".join(list(EXPORTS)[1:])}
 # keep = {{ environment = "production" }}
+# segments = ["release", "channel"]
 
 # [inputs.flags]
 # cutoffs = {{ judge = {{ below = 0.5 }} }}

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from pathlib import Path
 from typing import Literal
 from urllib.parse import quote
@@ -13,6 +14,8 @@ from failcost.settings.base import Fraction, Section, TimeZone
 from failcost.settings.delivery import Notifications, Postgres, Service
 from failcost.settings.inputs import InputSettings
 from failcost.settings.routing import Routing
+
+_AT_THE_TOP = "above the first [section] of the file"
 
 
 class AlertThresholds(Section):
@@ -77,6 +80,14 @@ class Settings(Section):
             )
         return address
 
+    @field_validator("levels")
+    @classmethod
+    def _holds_no_setting(cls, levels: dict[str, str]) -> dict[str, str]:
+        """TOML gives a line to the section above it, and any name could be a level."""
+        if misplaced := sorted(levels.keys() & cls.model_fields.keys()):
+            raise ValueError(f"move {misplaced[0]} {_AT_THE_TOP}")
+        return levels
+
     def trace_link(self, conversation_id: str) -> str | None:
         """The conversation's page in the team's own tool."""
         return self.trace_url and self.trace_url.replace("{conversation_id}", quote(conversation_id, safe=""))
@@ -90,15 +101,30 @@ class Settings(Section):
         return sorted({name for each in self.inputs.values() for name in each.segment_headers})
 
 
+def _not_toml(text: str, error: tomllib.TOMLDecodeError) -> str:
+    """Text that was pasted from a page often has a look-alike. The line itself may hold a secret, so is not quoted."""
+    if place := re.search(r"at line (\d+), column (\d+)", str(error)):
+        line, column = map(int, place.groups())
+        if not (character := text.split("\n")[line - 1][column - 1 : column]).isascii():
+            name = unicodedata.name(character, "control character").lower()
+            return f"line {line} has a {name} in column {column}. Type that line again."
+    return f"this is not TOML: {error}"
+
+
 def load_settings(path: Path) -> Settings:
     if not path.exists():
         return Settings()
     try:
-        return Settings.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise InputError(path.name, f"this is not UTF-8 TOML: {error}") from None
+        text = path.read_text(encoding="utf-8-sig")
+        return Settings.model_validate(tomllib.loads(text))
+    except UnicodeDecodeError:
+        raise InputError(path.name, "it is not saved as UTF-8. Save it again in that encoding.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(path.name, _not_toml(text, error)) from None
     except ValidationError as error:
         first = error.errors()[0]
-        problem = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"]
-        where = ".".join(map(str, first["loc"]))
-        raise InputError(path.name, f"{where}: {problem.removeprefix('Value error, ')}") from None
+        problem = first["msg"].removeprefix("Value error, ")
+        if first["type"] == "extra_forbidden":
+            is_misplaced = first["loc"][-1] in Settings.model_fields
+            problem = f"move this line {_AT_THE_TOP}" if is_misplaced else "there is no such setting"
+        raise InputError(path.name, f"{'.'.join(map(str, first['loc']))}: {problem}") from None
