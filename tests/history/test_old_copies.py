@@ -95,3 +95,12 @@ def test_an_old_export_does_not_overrule_a_corrected_ticket(intake, write):
     intake.load()
     tickets("backup", MARCH, "true")
     assert "repeats old rows for 1 conversation," in str(intake.refusal())
+
+
+@pytest.mark.parametrize(("name", "is_later"), [("march (1)", False), ("march (1)", True), ("fix", True)])
+def test_a_correction_that_leaves_the_time_as_it_was_counts(intake, write, name, is_later):
+    write("march", at="2026-04-01")
+    if is_later:
+        intake.load()
+    write(name, MARCH[:2], at="2026-04-01")
+    assert failures(intake) == 2

@@ -58,7 +58,8 @@ unit_tests:
         rows:
           - {conversation_id: a, reviewer: r1, verdict: fail, source_file: page, labelled_at: 2026-07-01}
           - {conversation_id: a, reviewer: r2, verdict: fail, source_file: page, labelled_at: 2026-07-01}
-          - {conversation_id: a, reviewer: r1, verdict: fail, source_file: sheet, labelled_at: 2026-07-01}
+          - {conversation_id: a, reviewer: r1, verdict: fail, source_file: copy, labelled_at: 2026-07-01}
+          - {conversation_id: a, reviewer: r1, verdict: fail, source_file: sheet, labelled_at: 2026-06-30}
           - {conversation_id: a, reviewer: r1, verdict: fail, source_file: page, labelled_at: 2026-07-02, part: (withdrawn)}
           - {conversation_id: a, reviewer: r1, verdict: pass, source_file: page, labelled_at: 2026-07-03}
       - {input: "ref('stg_coding')", rows: []}

@@ -14,7 +14,8 @@ newest_rows as (
     window
         newest_first as (
             partition by arm, conversation_id, voter
-            order by coalesce(labelled_at, source_modified_at) desc, source_file desc, source_row desc
+            order by
+                coalesce(labelled_at, source_modified_at) desc, arrived_in_run desc, source_file desc, source_row desc
         )
     -- A sheet may give each mode a row, so the newest row keeps the rows written with it.
     qualify
