@@ -55,6 +55,20 @@ def test_a_failed_save_is_shown_and_keeps_what_was_typed(browser, unread):
     expect(tab.locator("textarea")).to_have_value("keep me")
 
 
+def test_a_mode_given_under_browse_can_be_undone_after_a_reload(browser, serve):
+    first, tab = serve(), browser.new_page()
+    read, _ = first.label("pass")
+    tab.goto(first.link + "browse")
+    tab.locator("[name=conversation_ids]").check()
+    tab.locator("[data-action=give-mode] [name=name]").fill("lost")
+    press(tab, "Enter")
+    expect(tab.locator("#status")).to_contain_text("Gave lost")
+    tab.reload()
+    press(tab, "u")
+    expect(tab.locator("#status")).to_contain_text("Undid")
+    assert first.listed(verdict="pass") == {read}
+
+
 def test_a_second_tab_keeps_the_first_ones_note(browser, serve, unread):
     tabs, link = [browser.new_page(), browser.new_page()], serve().link
     for tab in tabs:

@@ -1,6 +1,7 @@
 """Reading a draw, through the server."""
 
 import json
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -212,6 +213,22 @@ def test_a_conversation_in_both_draws_is_not_in_dispute_with_itself(serve, unrea
         assert first.post("label", conversation_id=both, arm=arm, month="2026-06", verdict="fail", modes=[mode]).ok
     assert first.listed("disputes") == set()
     assert first.listed(mode="rude", unblind=True) - first.listed(mode="lost", unblind=True) == {both}
+
+
+def test_a_copy_of_the_pages_file_does_not_bring_back_a_label_that_was_undone(serve, unread):
+    first = serve()
+    _, action = first.label("fail", "lost")
+    unread.write("audit/backup.jsonl", (unread.root / "inputs/audit/2026-06.review.jsonl").read_bytes())
+    assert first.post("undo", action=action).ok
+    assert first.listed(unblind=True) == set()
+
+
+def test_one_that_is_put_off_keeps_its_ticks_and_stays_unread(serve, unread):
+    first = serve()
+    later, _ = first.label(None, "lost")
+    assert re.search(r'value="lost"[^>]* checked', first.get("read", arm="audit", month="2026-06", id=later).text)
+    assert first.listed(unblind=True) == set()
+    assert "0 read, 0 with a fail" in cli("check", unread.root).stdout
 
 
 def test_no_save_or_undo_claims_what_it_did_not_do(serve, unread):

@@ -98,7 +98,7 @@ def label(desk: Desk, reviewer: str, form: DrawnLabelForm) -> Outcome:
         modes=_modes(desk, form),
         reviewer=reviewer,
         notes=form.notes,
-        event=Event(kind="label" if form.verdict else "put off"),
+        event=Event() if form.verdict else Event(kind="put off", ticked=form.modes or None),
     )
     with desk.store.writing():
         journal = desk.store.journal(place)

@@ -41,7 +41,8 @@ def _form(desk: Desk, month: str, journal: Journal, conversation_id: str, signer
     newest, names = journal.newest(conversation_id, signer), desk.sheet_votes().mode_of_name
     typed = (each for each in reversed(journal.entries) if each.key == (conversation_id, signer.lower()))
     noted: Entry | None = newest or next((each for each in typed if not each.event.mode), None)
-    ticked = {names.get(mode, mode) for mode in like.modes} if like else set()
+    put_off = newest.event.ticked if newest else None
+    ticked = {names.get(mode, mode) for mode in put_off or (like.modes if like else ())}
     modes: list[OfferedMode] = desk.modes(month)
     modes += [replace(each, key="") for each in desk.modes() if each.name in ticked - {m.name for m in modes}]
     return {"modes": modes, "ticked": ticked, "newest": newest, "notes": noted.notes if noted else ""}

@@ -45,6 +45,7 @@ class Event(BaseModel):
     undoes: str | None = None
     mode: str | None = None
     description: str | None = None
+    ticked: list[str] | None = None  # on one that is put off. Under `modes` they would make it a failure
 
 
 class Entry(BaseModel, validate_by_name=True, serialize_by_alias=True):

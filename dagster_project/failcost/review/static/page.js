@@ -2,10 +2,11 @@
 "use strict";
 
 const ANSWER_WITHIN_MS = 20000;
+// The address holds the secret, which is new at each start.
+const LAST_ACTION = `last action at ${new URL(".", location)}`;
 const $ = (selector) => document.querySelector(selector);
 // Keys are ignored while it is set, so that no verdict lands on a conversation that has not been shown.
 let isBusy = false;
-let lastAction = null;
 
 function say(text) {
   $("#alert").textContent = "";
@@ -40,7 +41,13 @@ async function show(address, { inPlace = false } = {}) {
   history.replaceState(null, "", address);
   $("main").focus({ preventScroll: true });
   scrollTo(0, scrolled);
+  offerUndo();
+}
+
+// Outside a draw the server names no action to undo, so the tab remembers its last one.
+function offerUndo() {
   const undo = $("#undo");
+  const lastAction = JSON.parse(sessionStorage.getItem(LAST_ACTION));
   if (undo && !undo.dataset.then && lastAction) {
     Object.assign(undo.dataset, lastAction);
     undo.hidden = false;
@@ -102,7 +109,7 @@ document.addEventListener("submit", (event) => {
     });
     if (action === "set-name") return location.assign("./");
     state.failure = "Saved, but the next page did not load.";
-    if (reply.undo) lastAction = { undo: reply.undo, then: location.href };
+    if (reply.undo) sessionStorage.setItem(LAST_ACTION, JSON.stringify({ undo: reply.undo, then: location.href }));
     if (reply.mode) await tickNewMode(reply.mode);
     else await show(form.dataset.then ?? location.href);
     say(reply.said);
@@ -112,7 +119,7 @@ document.addEventListener("submit", (event) => {
 function undo({ dataset }) {
   whileBusy("Not undone.", async (state) => {
     const reply = await send("undo", { action: dataset.undo });
-    lastAction = null;
+    sessionStorage.removeItem(LAST_ACTION);
     state.failure = "Undone, but the page did not load.";
     await show(dataset.then.startsWith("read") ? withId(dataset.then, reply.conversation_id) : dataset.then);
     say(reply.said);
@@ -200,6 +207,8 @@ document.addEventListener("keydown", (event) => {
     control.click();
   }
 });
+
+addEventListener("DOMContentLoaded", offerUndo);
 
 addEventListener("beforeunload", (event) => {
   if (hasUnsavedNote()) event.preventDefault();
