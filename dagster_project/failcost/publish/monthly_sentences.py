@@ -1,5 +1,6 @@
 """Published rows in plain words, for the terminal and the report. No pandas: printing must start fast."""
 
+import math
 from collections.abc import Sequence
 from types import SimpleNamespace
 from typing import Any
@@ -20,6 +21,8 @@ def failure_rate(summary: Any, show: Figures) -> str:
     said = f"{rate.point} of conversations failed{f' ({rate.band})' if rate.band else ''}"
     if summary.steered:
         return f"{said}, by the reads of both arms, each weighted by how it was drawn."
+    if not math.isclose(summary.failure_rate * summary.audit_size, summary.audit_failures, abs_tol=0.01):
+        return f"{said}, by the audit's {summary.audit_size:,} reads, weighted by their votes and how they were drawn."
     return f"{said}: {summary.audit_failures:,} of {summary.audit_size:,} in the random audit."
 
 

@@ -167,6 +167,25 @@ def test_a_constraints_cases_in_a_month_with_no_audit_come_first(edges):
     assert "within its signed limit" not in opening
 
 
+def test_the_arithmetic_for_a_list_of_failures_starts_from_those_that_fail(demo):
+    connection = copy_of(demo)
+    connection.execute("update strata set conversations = conversations * 2")
+    article = re.search(r'<article id="mode-1".*?</article>', page(connection), flags=re.S)[0]
+    first = re.search(r"<tr><th>.*?that fail, going by the audit.*?</tr>", article, flags=re.S)[0]
+    conversations, reads, each, *_ = map(number, re.findall(r'<td class="n">([^<]*)', first))
+    assert conversations / reads == pytest.approx(each, rel=1e-3)
+
+
+def test_a_constraint_has_one_range_and_a_weighted_rate_no_count_beside_it(edges):
+    connection = up_to(copy_of(edges), AUDIT_ALONE)
+    connection.execute("update constraint_list set rate_at_least = 0.111, rate_at_most = 0.333")
+    connection.execute("update monthly_summary set audit_failures = audit_failures + 1")
+    html = page(connection)
+    assert "11.1% to 33.3%" in words(html, "constraints")
+    assert re.search(r"puts it in [\d.]+% of conversations", words(html, "decision"))
+    assert ("weighted by their votes" in html, "in the random audit." in html) == (True, False)
+
+
 def test_an_unsigned_limit_that_is_exceeded_is_the_headline(edges):
     connection = up_to(copy_of(edges), AUDIT_ALONE)
     connection.execute("update constraint_list set status = 'unsigned', signed_by = null, max_rate = 0.04")

@@ -31,6 +31,14 @@ class StratumLine:
     occurrences: float
 
 
+def _stood_for(stratum: Any) -> tuple[str, int]:
+    """The rows of a list of failures stand only for the conversations that fail."""
+    size = round(stratum.weight * (stratum.reads + stratum.skipped)) if stratum.weight else stratum.conversations
+    if size == stratum.conversations:
+        return stratum.description, size
+    return f"{stratum.description}: those of {stratum.conversations:,} that fail, going by the audit", size
+
+
 def stratum_lines(mode: Mode, month: Month) -> list[StratumLine]:
     """Empty unless they add up to the published figure, which in a projected month they do not."""
     cases = grouped((case for case in mode.cases if case.weight), "stratum")
@@ -39,8 +47,7 @@ def stratum_lines(mode: Mode, month: Month) -> list[StratumLine]:
         return []
     lines = [
         StratumLine(
-            row.description,
-            row.conversations,
+            *_stood_for(row),
             row.reads + row.skipped,
             row.weight,
             sum(case.share_of_votes for case in cases[row.stratum]),

@@ -50,7 +50,8 @@ def _over(mode: Mode, show: Figures) -> Urgency:
     said = [f"The constraint {mode.titled} has {plural(row.cases_read, 'case')}."]
     if row.rate_of_conversations:
         times = float(f"{row.rate_of_conversations / row.max_rate:.2g}") if row.max_rate else 1
-        said.append(f"That puts it in {rate} of conversations{f', about {times:,g} times its limit' * (times > 1)}.")
+        against = f", about {times:,g} times its limit" * (times > 1)
+        said.append(f"That puts it in {rate.point} of conversations{against}.")
     said.append(constraint_state(mode, show))
     if not is_signed:
         return Urgency(f"{headline}, which nobody has signed", " ".join(said), mode)
