@@ -216,6 +216,18 @@ def test_the_demo_finds_and_confirms_its_bad_release(demo):
     assert lead.cost == approx(demo.row("segment_rates", month="2026-12", value="3.2", mode="expired_promo").cost)
 
 
+def test_a_drawn_row_that_has_left_the_logs_is_not_waited_for(space):
+    rows = ROWS[ROWS.month > MONTHS[0]]
+    space.configure('[inputs.flags.cutoffs]\n"*" = { at_least = 0.5 }\n')
+    space.write("conversations.csv", rows[["conversation_id", "started_at"]])
+    space.write("flags.csv", rows[["conversation_id", "refund"]])
+    sheet = draw(space.run(), MONTHS[2], where=("week", "2025-03-10"), size=10)[0].worksheet
+    *read, gone = pd.read_csv(sheet).conversation_id
+    ROWS.loc[read, ["conversation_id", "verdict", "modes"]].to_csv(sheet, index=False)
+    space.write("conversations.csv", rows.drop(gone)[["conversation_id", "started_at"]])
+    assert space.run().row("leads", value="2025-03-10").command.startswith("failcost draw all")
+
+
 def test_a_list_of_flags_has_a_recall_only_if_it_is_said_to_have_seen_all(space):
     months = Months().typical("2026-06", flag="y").add("2026-06", 5, audit="y").write(space)
     row = months.run().row("judge_quality", judge="y")

@@ -20,7 +20,8 @@ def _commands(counts: Counts, leads: pd.DataFrame) -> list[str | None]:
     """What is drawn is read first. A draw's size counts what it holds, and a thin baseline needs the month's."""
     study = counts.study
     rows = study.draw_rows.merge(study.draw_steps, on=["month", "arm", "step"])
-    rows["unread"] = ~rows["conversation_id"].isin(study.reads.loc[study.is_read, "conversation_id"])
+    # One that has left the logs is not among the reads, and reading it would change nothing.
+    rows["unread"] = rows["conversation_id"].isin(study.reads.loc[~study.is_read, "conversation_id"])
     of_month = rows[rows["segment"] == ""].groupby("month", as_index=False)["unread"].agg(["size", "sum"])
     own = rows[(rows["arm"] == CODING) & (rows["kind"] == "all")].groupby(_KEY, as_index=False)["unread"]
     drawn = [
