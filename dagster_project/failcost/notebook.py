@@ -67,7 +67,8 @@ def _study(
         reads["conversation_id"] = reads.index
     _check(reads, traffic)
     reads["modes"] = _modes_as_text(reads["modes"])
-    return study_of(reads, traffic, Settings(coding_sheet=coding_sheet, confidence=confidence)), traffic
+    settings = Settings.model_validate({"coding_sheet": coding_sheet, "confidence": confidence})
+    return study_of(reads, traffic, settings), traffic
 
 
 def _as_given(table: pd.DataFrame, traffic: pd.DataFrame) -> pd.DataFrame:

@@ -155,6 +155,7 @@ def test_with_nothing_coded_a_mode_is_unknown_and_not_zero(edges):
 
 def test_one_stray_pass_does_not_make_a_sheet_of_failures_a_sheet_of_all_reads(edges):
     assert edges.row("monthly_summary", month=STRAY_PASS).coding_sheet == "failures_only"
+    assert edges.row("alerts", code="coding_sheet_undeclared", month=STRAY_PASS).severity == "info"
     # A quarter of the flagged audit reads failed, which gives 50, but 54 cases were read.
     assert edges.row("mode_rates", month=STRAY_PASS, mode="x").occurrences == approx(54)
 

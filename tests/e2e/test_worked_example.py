@@ -69,3 +69,9 @@ def test_each_mode_is_on_exactly_one_list(demo):
     assert demo.query(f"from ({lists}) order by all").equals(
         demo.query("select month, mode from mode_rates order by all")
     )
+
+
+def test_the_kind_of_coding_sheet_is_declared_from_a_month_on(demo):
+    kinds = demo.query("select coding_sheet from monthly_summary order by month").coding_sheet
+    assert kinds.tolist() == ["failures_only"] * 2 + ["all_reads"] * 3
+    assert demo.query("from alerts where code = 'coding_sheet_undeclared'").empty

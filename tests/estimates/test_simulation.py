@@ -73,6 +73,13 @@ def test_bands_hold_in_the_situations_that_teams_meet(situation):
     assert shares.get("withheld", 0) < 0.02 or situation is situations.the_audit_is_the_months_first_rows
 
 
+@pytest.mark.parametrize("overturned", [12, 24])
+def test_an_undeclared_list_of_failures_is_unbiased_with_many_overturned(overturned):
+    estimates = situations.overturned_list(300, overturned)
+    assert estimates.design.failures_only.all()
+    assert estimates.occurrences.point[:, :6].sum(axis=1).mean() == approx(situations.STEADY.has_mode.sum(), rel=0.03)
+
+
 def test_three_months_show_a_fix_that_worked():
     assert (situations.fix_directions(10, situations.STEADY.without("a", slice(None)), "a") == -1).all()
 

@@ -63,11 +63,15 @@ def two_reviewers_make_mistakes(count):
     return _held(estimates_of(marts(STEADY, draws(STEADY, count), votes=lambda rows: (vote(rows) + vote(rows)) / 2)))
 
 
-def five_of_a_list_of_failures_are_overturned(count):
+def overturned_list(count, overturned):
     random, passes = np.random.default_rng(5), np.flatnonzero(STEADY.flagged & ~STEADY.failed)
-    chosen = draws(STEADY, count, coding=45, failures_only=True)
-    chosen = [Redraw(each.audit, np.r_[each.coding, random.choice(passes, 5, replace=False)]) for each in chosen]
-    return _held(estimates_of(marts(STEADY, chosen, drawn=())))
+    chosen = draws(STEADY, count, coding=50 - overturned, failures_only=True)
+    chosen = [Redraw(each.audit, np.r_[each.coding, random.choice(passes, overturned, False)]) for each in chosen]
+    return estimates_of(marts(STEADY, chosen, drawn=()))
+
+
+def five_of_a_list_of_failures_are_overturned(count):
+    return _held(overturned_list(count, 5))
 
 
 def the_audit_is_the_months_first_rows(count):

@@ -144,6 +144,21 @@ def coding_not_as_drawn(facts: Facts) -> Expectations:
 
 
 @rule("info")
+def coding_sheet_undeclared(facts: Facts) -> Expectations:
+    """A coding sheet of your own has passes, but could be a list of failures. `coding_sheet` does not say which."""
+
+    def alert(row: Any) -> Alert:
+        return Alert(
+            row.month,
+            "coding",
+            "The coding sheet could be a list of failures, so only its failures are used. If it has every "
+            'conversation that was read, set coding_sheet = "all_reads", which uses its passes too.',
+        )
+
+    return [Expect("sample_checks", "unused_passes").at_most(0).otherwise_each(alert)]
+
+
+@rule("info")
 def mode_first_seen(facts: Facts) -> Expectations:
     """A mode's first case comes after months with none, and no `tracked_from` says whether anybody was looking."""
 
@@ -163,6 +178,7 @@ RULES = (
     coding_too_small,
     intent_unread,
     coding_not_as_drawn,
+    coding_sheet_undeclared,
     mode_first_seen,
     unknown_conversation,
     coding_outside_pool,

@@ -9,6 +9,7 @@ from failcost.workspace.bundled import bundled
 
 FIRST_MONTH = datetime(2026, 6, 1)
 _SETTINGS = "# The worked example, written by `failcost demo`.\n"
+_SHEETS = 'coding_sheet = { 2026-06 = "failures_only", 2026-10 = "all_reads" }\n'
 
 
 def write_demo(folder: Path) -> None:
@@ -29,4 +30,4 @@ def write_demo(folder: Path) -> None:
     write_logs(bundled("seeds"), inputs)
     write_transcripts(inputs)
     write_routing_study(inputs)
-    settings.write_text(_SETTINGS + judges.SETTINGS + SETTINGS, encoding="utf-8", newline="\n")
+    settings.write_text(_SETTINGS + _SHEETS + judges.SETTINGS + SETTINGS, encoding="utf-8", newline="\n")

@@ -15,9 +15,6 @@ from failcost.stats.strata import Matrix, Strata, incidence
 
 MEASURED_CODED_SHARE = 0.8
 _READS_THAT_HOLD_A_PASS = 10
-# Taking a sheet as a list of failures is right for both kinds of sheet, and only wider. So doubt is enough.
-_PASSES_ON_A_LIST = 0.2
-_DOUBT_P_VALUE = 0.05
 
 
 @dataclass(frozen=True)
@@ -154,18 +151,25 @@ class Design:
         return self.offered_coding.narrowed()
 
     @cached_property
+    def declared_sheet(self) -> np.ndarray:
+        """What the settings say that the coding sheet lists. Blank where they do not."""
+        settings, months = self.study.settings, self.study.months.to_numpy("datetime64[M]").astype(str)
+        return np.array([settings.coding_sheet_in(month) or "" for month in months], str)
+
+    @cached_property
     def _is_list(self) -> Bools:
-        """Whether a sheet with no recorded frame is taken to list failures only."""
+        """Whether a sheet with no recorded frame is taken to list failures only.
+
+        That reading is right for both kinds of sheet, and only wider. So it is used for any sheet that could be a list.
+        """
         study, sheet = self.study, self._own_coding
-        if study.settings.coding_sheet:
-            return np.full(len(study.months), study.settings.coding_sheet == "failures_only")
         failures = study.count(study.failed * sheet.sampled)
         audit = self.in_audit & sheet.frame[study.read_cell] & ~sheet.sampled
         p_value = more_failures_p_value(failures, sheet.size, study.count(study.failed * audit), study.count(audit))
-        share = ratio(failures, sheet.size, 0.0)
-        in_doubt = (share > 1 - _PASSES_ON_A_LIST) | ((share > 0.5) & (p_value < _DOUBT_P_VALUE))
+        could_be = (2 * failures > sheet.size) | sheet.rejects(p_value)
         whole_pool = sheet.size >= study.size(sheet.frame)
-        return (in_doubt | sheet.rejects(p_value)) & ~whole_pool & (study.count(self.coding_draw.unframed) == 0)
+        could_be &= ~whole_pool & (study.count(self.coding_draw.unframed) == 0)
+        return np.where(self.declared_sheet == "", could_be, self.declared_sheet == "failures_only")
 
     @cached_property
     def coding_p_value(self) -> Floats:
@@ -206,8 +210,8 @@ class Design:
     @cached_property
     def skipped(self) -> Bools:
         """On a sheet that is said to list failures only, a blank row is a pass."""
-        blank_is_pass = self.study.settings.coding_sheet == "failures_only"
-        return (self.audit_draw.skipped & self.in_audit) | (self.coding_draw.skipped & (not blank_is_pass))
+        blank_is_pass = (self.declared_sheet == "failures_only")[self.study.read_month]
+        return (self.audit_draw.skipped & self.in_audit) | (self.coding_draw.skipped & ~blank_is_pass)
 
     @cached_property
     def looks(self) -> Floats:

@@ -116,12 +116,14 @@ def sample_checks(counts: Counts) -> pd.DataFrame:
     left_out = 1 - ratio(study.size(offered.frame & design.coding_sheet.frame), study.size(offered.frame), 1.0)
     unreached = 1 - ratio(study.size(flagged & design.pool_cells), study.size(flagged), 1.0)
     by_intent = design.coding_sheet.covers | (design.coding_draw.cutoff > 0) & design.coding_draw.by_intent
+    is_undeclared_list = design.failures_only & design.has_rates & (design.declared_sheet == "")
     return study.by_month(
         flagged_reads=study.count(audit & study.flagged),
         audit_reads=study.count(audit),
         audit_p_value=p_values.min(axis=0),
         audit_misfit=np.array(list(design.audit_p_values))[p_values.argmin(axis=0)],
         has_rates=design.has_rates,
+        unused_passes=study.count(offered.sampled & (study.failed == 0)) * is_undeclared_list,
         unreached_share=(1 - ratio(study.size(design.covered_cells), study.size(everything), 1.0)) * design.has_rates,
         unfitting_share_of_pool=left_out * (offered.size > 0) * (study.count(design.coding_draw.sampled) == 0),
         unreached_share_of_pool=unreached * (design.steered | (study.size(by_intent) > 0)),

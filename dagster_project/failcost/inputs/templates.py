@@ -27,7 +27,7 @@ def _settings() -> str:
 # A link from each conversation to your own tool, with an example.
 # trace_url = "https://host/sessions/{{conversation_id}}"
 
-# Whether the coding sheet lists "all_reads" or "failures_only". Unset, it is told from the sheet.
+# Whether a coding sheet of your own lists "all_reads" or "failures_only". Saying so can narrow the bands.
 # coding_sheet = "all_reads"
 
 # When alerts are raised.

@@ -4,7 +4,7 @@ import re
 import tomllib
 import unicodedata
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Any, Literal, get_args
 from urllib.parse import quote
 
 from pydantic import Field, ValidationError, field_validator
@@ -16,6 +16,8 @@ from failcost.settings.inputs import InputSettings
 from failcost.settings.routing import Routing
 
 _AT_THE_TOP = "above the first [section] of the file"
+CodingSheet = Literal["all_reads", "failures_only"]
+Month = Annotated[str, Field(pattern=r"^\d{4}-(0[1-9]|1[0-2])$")]
 
 
 class AlertThresholds(Section):
@@ -51,7 +53,7 @@ class Settings(Section):
     time_zone: TimeZone = "UTC"
     currency: str = Field("USD", min_length=1, max_length=8)
     confidence: float = Field(0.95, ge=0.5, le=0.999)
-    coding_sheet: Literal["all_reads", "failures_only"] | None = None
+    coding_sheet: dict[Month, CodingSheet] = {}  # each holds from its month on
     engine: Literal["duckdb", "spark"] = "duckdb"
     built_in_surfaces: bool = True
     trace_url: str | None = None
@@ -69,6 +71,19 @@ class Settings(Section):
     service: Service = Service()
     routing: Routing = Routing()
     inputs: dict[str, InputSettings] = {}
+
+    @field_validator("coding_sheet", mode="before")
+    @classmethod
+    def _by_month(cls, given: Any) -> Any:
+        if isinstance(given, dict):
+            return given
+        if given is not None and given not in get_args(CodingSheet):
+            raise ValueError('give "all_reads" or "failures_only", or a table of them by month')
+        return {"0001-01": given} if given else {}
+
+    def coding_sheet_in(self, month: str) -> CodingSheet | None:
+        """What the sheet of YYYY-MM is declared to be."""
+        return self.coding_sheet.get(max((each for each in self.coding_sheet if each <= month), default=""))
 
     @field_validator("trace_url")
     @classmethod

@@ -70,7 +70,7 @@ def ask_about_names(context: Context, source: Source, labels: str) -> None:
     settled = set(map(plain, [*context.known_modes, *own_words(context, source)]))
     # Most of a pool may well fail in one way, so there only a name that the team's list lacks is doubted.
     needs_passes = source.schema.name == "audit" or bool(context.known_modes)
-    needs_passes &= source.schema.name == "audit" or context.settings.coding_sheet != "failures_only"
+    needs_passes &= source.schema.name == "audit" or set(context.settings.coding_sheet.values()) != {"failures_only"}
     query = f"""
         with labels as ({labels}),
         sheet as (select count(*) as rows, bool_and(verdict is not distinct from 'fail') as all_fail from labels)
