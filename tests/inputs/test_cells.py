@@ -167,3 +167,12 @@ def test_a_level_is_the_same_when_pandas_saves_it_as_a_float(intake):
     connection = intake.load().last["connection"]
     levels = connection.execute(f"select level from {create_model_view(connection, 'stg_modes')} order by all")
     assert levels.fetchall() == [("3",), ("high",), (None,)]
+
+
+def test_a_word_for_nothing_signs_no_limit_and_sources_no_price(intake):
+    intake.write("modes.csv", "mode,signed_by\na,Nan Li\nb,N/A\nc,-\n")
+    assert intake.read("costs.csv", "mode,per_occurrence,source\na,1,Finance\nb,1,none\n", "source") == [
+        "Finance",
+        None,
+    ]
+    assert intake.rows("modes", "signed_by") == ["Nan Li", None, None]

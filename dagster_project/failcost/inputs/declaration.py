@@ -20,6 +20,7 @@ class Column:
     landed: bool = True  # conversation text is read but never stored
     aliases: tuple[str, ...] = ()  # other headers that mean the same
     last_resorts: tuple[str, ...] = ()  # headers that mean it only when no better one is there
+    vouches: bool = False  # text whose mere presence backs a figure, so `n/a` must not count as any
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,10 @@ def _unless_tidy(cell: str, tidy: str) -> str:
     return f"case when {is_tidy} then {cell} else {tidy} end"
 
 
+def _text(cell: str, column: Column, _: Conventions) -> str:
+    return f"if({words.is_nothing(cell)}, null, {words.as_text(cell)})" if column.vouches else words.as_text(cell)
+
+
 def _choice(cell: str, choices: tuple[str, ...]) -> str:
     tidied = words.let(as_name(cell), "chosen", f"if({words.one_of('chosen', choices)}, chosen, null)")
     return f"case when {words.one_of(cell, choices)} then {cell} else {tidied} end"
@@ -43,7 +47,7 @@ YEARS = f"between '{FIRST_YEAR}-01-01' and '{LAST_YEAR + 1}-01-01'"
 
 KINDS: dict[KindName, Kind] = {
     "id": Kind("varchar", "an id", lambda cell, *_: words.as_id(cell)),
-    "text": Kind("varchar", "text", lambda cell, *_: words.as_text(cell)),
+    "text": Kind("varchar", "text", _text),
     "name": Kind("varchar", "a name with a letter or digit in it", lambda cell, *_: _unless_tidy(cell, as_name(cell))),
     "names": Kind("varchar[]", "names separated by ;", lambda cell, *_: words.as_names(cell)),
     "category": Kind("varchar", "text", lambda cell, *_: _unless_tidy(cell, words.as_category(cell))),
