@@ -62,7 +62,7 @@ def test_a_kill_at_any_stage(rolled):
 def test_a_killed_forget_is_finished_by_running_it_again(rolled):
     assert cli("draw", "audit", rolled.root, "--month", "2026-06", "--size", 5).exit_code == 0
     shutil.rmtree(rolled.root / "inputs/audit")
-    forget = ["forget", rolled.root, "--month", "2026-06"]
+    forget = ["forget", rolled.root, "--month", "2026-06", "--yes"]
     assert run_with(kill, "rename to failcost.duckdb", *forget)[0] == -signal.SIGKILL
     assert published(rolled) == NEW
     assert cli(*forget).exit_code == 0

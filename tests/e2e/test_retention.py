@@ -35,12 +35,12 @@ def test_kept_restated_and_forgotten(space):
     assert (refused.exit_code, "2026-06 is still in inputs/audit/june.csv." in refused.output) == (1, True)
     assert "Nothing is stored of inputs/x.csv" in cli("forget", space.root, "--file", "inputs/x.csv").output
     assert cli("forget", space.root).exit_code == 2
-    assert cli("forget", space.root, "--file", "inputs/handoffs/june.csv").exit_code == 0
+    assert cli("forget", space.root, "--file", "inputs/handoffs/june.csv", "--yes").exit_code == 0
     assert pd.isna(space.row("monthly_summary", month="2026-06").handoffs)
 
     files["audit"].unlink()
     (space.root / "failcost.duckdb").unlink()  # the history does not depend on it
-    assert cli("forget", space.root, "--month", "2026-06").exit_code == 0
+    assert cli("forget", space.root, "--month", "2026-06", "--yes").exit_code == 0
     assert space.query(figures).astype(str).values.tolist() == first[1:].astype(str).values.tolist()
     history = space.query(
         "select was, now from restatements where column_name = 'audit_failures' order by published_at"

@@ -1,10 +1,6 @@
 """`history`, `undo`, `forget` and `draw`, through the command line."""
 
-import os
-import pty
 import re
-import subprocess
-import sys
 
 from tests.history.files import ids, log
 from tests.support import cli
@@ -48,15 +44,10 @@ def test_a_filled_sheet_that_was_moved_away_survives_a_larger_draw(space, tmp_pa
     assert space.run().row("monthly_summary").audit_size == 200
 
 
-def test_forget_shows_what_it_erases_and_asks_at_a_terminal(intake):
+def test_forget_shows_what_it_erases_and_erases_nothing_without_a_yes(intake):
     intake.write("conversations.csv", log(JUNE))
     intake.load().write("conversations.csv", log(ids(7, 10)))
     catalog = intake.load().root / ".failcost/catalog.json"
-    before, (keyboard, terminal) = catalog.read_bytes(), pty.openpty()
-    os.write(keyboard, b"n\n")
-    command = [sys.executable, "-m", "failcost", "forget", intake.root, "--month", "2026-06"]
-    done = subprocess.run(command, stdin=terminal, capture_output=True, text=True, timeout=120)
-    os.close(keyboard)
-    os.close(terminal)
+    before, done = catalog.read_bytes(), cli("forget", intake.root, "--month", "2026-06")
     assert "This erases 2026-06 and its draws for good: 560 rows of conversations.\nErase them?" in done.stdout
-    assert (done.returncode, catalog.read_bytes()) == (1, before)
+    assert (done.exit_code, catalog.read_bytes()) == (1, before)

@@ -11,7 +11,7 @@ from failcost.cli.options import workspace_argument
 @workspace_argument
 @click.option("--ask", is_flag=True, help="Put the open questions here, and write the answers to failcost.toml.")
 def check(folder: Path, ask: bool) -> None:
-    """Read the inputs, and say what was understood and what is wrong. Without --ask, it writes nothing."""
+    """Say how the inputs are read, and what is wrong. Without --ask, it writes nothing."""
     from failcost.cli.findings import print_findings
     from failcost.cli.interview import put_questions
     from failcost.inputs.options import check_input_settings

@@ -1,6 +1,5 @@
 """`failcost history`, `failcost undo` and `failcost forget`."""
 
-import sys
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -39,7 +38,7 @@ def _lines(catalog: "Catalog") -> list[list[str]]:
 @click.command()
 @workspace_argument
 def history(folder: Path) -> None:
-    """List each version of each source, with the rows that it added, changed and withdrew."""
+    """List each version of each source. It counts the rows that each added, changed and withdrew."""
     from failcost.history.opening import open_catalog
     from failcost.orchestration.dry_run import scratch_files
     from failcost.orchestration.registry import INPUTS
@@ -71,7 +70,7 @@ def undo(words: tuple[str, ...], missing_rows: str | None) -> None:
 @missing_rows_option
 @click.option("--yes", is_flag=True, help="Do not ask for confirmation.")
 def forget(folder: Path, month: datetime | None, file: str | None, missing_rows: str | None, yes: bool) -> None:
-    """Erase stored rows for good, and publish. It shows what it will erase first."""
+    """Erase stored rows for good, and publish. It shows what it will erase, and asks first."""
     from failcost.history.updating import Instructions
     from failcost.orchestration.dry_run import would_become
     from failcost.workspace.folder import Workspace
@@ -88,8 +87,8 @@ def forget(folder: Path, month: datetime | None, file: str | None, missing_rows:
         if erased:
             draws = " and its draws" * bool(month)
             terminal.paragraph(f"This erases {action.forgot}{draws} for good: {listed(erased, 10)}.")
-            if sys.stdin.isatty() and not yes:
-                click.confirm("Erase them?", abort=True)
+            if not yes:
+                click.confirm("Erase them? (--yes skips this question)", abort=True)
         else:
             terminal.paragraph(f"The rows of {action.forgot} have been erased already. Finishing that.")
         bring_up_to_date(folder, **told)

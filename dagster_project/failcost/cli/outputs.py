@@ -36,7 +36,7 @@ def export(folder: Path, kind: str, output: Path | None, names: tuple[str, ...])
 @click.command()
 @workspace_argument
 def validations(folder: Path) -> None:
-    """Write Great Expectations' results as a page to browse."""
+    """Write Great Expectations' results as a web page."""
     from failcost.publish.report.page import render_validations
     from failcost.workspace.folder import Workspace, write_atomically
     from failcost.workspace.published import open_publication, validations_path

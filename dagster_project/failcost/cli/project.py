@@ -57,7 +57,7 @@ def project(
     currency: str,
     confidence: float,
 ) -> None:
-    """Turn one mode's count into a rate and money, with no workspace."""
+    """Turn one mode's count into a rate and money. It needs no workspace."""
     from failcost import stats
 
     cases, coded, pools = zip(*strata, strict=True) if strata else ((), (), ())

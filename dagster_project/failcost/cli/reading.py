@@ -62,7 +62,7 @@ def draw(
     seed: int | None,
     sheet_format: str,
 ) -> None:
-    """Draw a sample, record the draw, and write its worksheet.
+    """Choose conversations to read, and write worksheets.
 
     `all` spends one budget of reads, 250 by default, where it buys most. `audit` is a simple random sample of all
     traffic, and `coding` is a sample of the pool, by intent.
@@ -95,7 +95,7 @@ def draw(
 @click.command()
 @workspace_argument
 def plan(folder: Path) -> None:
-    """Say what to read next, and which decision that could settle."""
+    """Say what to read next, and what that could settle."""
     from failcost.cli.judge_summary import print_leads
     from failcost.sampling.records import PLAIN, STEERED, recorded_draws
     from failcost.workspace.folder import Workspace

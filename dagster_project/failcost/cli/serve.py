@@ -58,7 +58,7 @@ def _supervise(command: list[str], home: Path) -> bool:
 @click.option("--port", type=click.IntRange(1, 65535), default=3000, show_default=True)
 @click.option("--verbose", is_flag=True, help="Show Dagster's logs.")
 def serve(folder: Path, port: int, verbose: bool) -> None:
-    """Run Dagster's UI and daemon on loopback, until stopped."""
+    """Run Dagster's UI and daemon until stopped. The UI listens on this machine only."""
     from filelock import FileLock, Timeout
 
     from failcost.orchestration.automation import SERVED_SINCE, monthly_schedule
