@@ -29,6 +29,20 @@ def test_every_link_leads_somewhere():
     assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
 
 
+def test_every_link_to_a_section_finds_it():
+    def sections(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.M)
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    links = [
+        (page.parent / (target or page.name), section)
+        for page in MANUAL
+        for target, section in re.findall(r"\]\((?!http)([^)#]*)#([^)]+)", page.read_text(encoding="utf-8"))
+    ]
+    assert links
+    assert [(page.name, section) for page, section in links if section not in sections(page)] == []
+
+
 def test_the_settings_page_has_every_limit():
     page = (REPOSITORY / "docs" / "settings.md").read_text()
     for key, section in (("thresholds", AlertThresholds), ("plan", Plan), ("resources", Resources)):
