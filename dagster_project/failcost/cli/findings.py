@@ -59,7 +59,7 @@ def _print_finding(finding: Finding) -> None:
     _line("files", some_of([f"{entry.source} ({entry.rows:,})" for entry in present], _MOST_SHOWN))
     mappings = (
         ", ".join(name if name == origin else f"{name} <- {origin}" for name, origin in e.columns.items())
-        for e in present
+        for e in [entry for entry in present if entry.rows] or present
     )
     for mapping in list(dict.fromkeys(mappings))[:_MOST_SHOWN]:
         _line("columns", mapping)
