@@ -19,6 +19,11 @@ handoffs as (
     from ({{ standing_handoffs(log_rows('handoffs', sign)) }}) as standing
     where {{ is_among }}
     group by conversation_id
+),
+
+-- These two are small, and joining them first spares the conversations a second lookup.
+marked as (
+    select conversation_id, surfaces, handoff_file from surfaces full join handoffs using (conversation_id)
 )
 
 select
@@ -27,11 +32,10 @@ select
     conversations.month,
     conversations.intent,
     conversations.segments,
-    surfaces.surfaces,
-    handoffs.handoff_file
+    marked.surfaces,
+    marked.handoff_file
 from conversations
-left join surfaces on conversations.conversation_id = surfaces.conversation_id
-left join handoffs on conversations.conversation_id = handoffs.conversation_id
+left join marked on conversations.conversation_id = marked.conversation_id
 {% endmacro %}
 
 

@@ -65,6 +65,11 @@ def _rows_of(draw: Draw) -> list[tuple[object, ...]]:
     return rows + [(each, None, None, True, True) for each in sorted(earlier - set(draw.conversation_ids))]
 
 
+def _signed(members: str) -> str:
+    """A signature stands for the frames that hold a conversation, and its stratum in each."""
+    return f"select month, id_hash, (bit_xor(mark) >> 1)::bigint as signature from {members} group by month, id_hash"
+
+
 @dataclass(frozen=True)
 class FrameJoin:
     connection: Connection
@@ -188,30 +193,36 @@ class FrameJoin:
                 added.append((str(month), arm, step, name))
         self._fill("sheet_frames", added)
 
-    def _count(self) -> None:
-        """A signature stands for the frames that hold a conversation, and its stratum in each."""
-        members = (
-            f"select *, true as drawn from ({self._members('draw_steps')}) "
-            f"union all select *, false from ({self._members('sheet_frames')})"
+    def _all_members(self) -> str:
+        return (
+            f"(select *, true as drawn from ({self._members('draw_steps')}) "
+            f"union all select *, false from ({self._members('sheet_frames')}))"
         )
-        cell = digest_of("surfaces", "pool_intent", numbers="started_on, signed_kinds.signature")
+
+    def _group_alike(self) -> None:
+        """The conversations of one kind that the same frames hold. A new layer takes all of such a group, or none."""
+        self.connection.execute(f"""
+            create or replace temp table alike as
+            with named as (select month, conversation_id, {ID_HASH} as id_hash from reads)
+            select month, kind, conversation_id, count(*) as conversations, min(id_hash) as id_hash
+            from traffic_now
+            left join ({_signed(self._all_members())}) using (month, id_hash)
+            left join named using (month, id_hash)
+            group by month, kind, signature, conversation_id
+        """)
+
+    def _count(self) -> None:
+        """One conversation of each group shows which frames hold the group."""
+        cell = digest_of("surfaces", "pool_intent", numbers="started_on, signed.signature")
         by_segment = with_segments("segment_cells")
         self.connection.execute(f"""
-            create or replace temp table signed_kinds as
-            with signed as (
-                select month, id_hash, (bit_xor(mark) >> 1)::bigint as signature
-                from ({members}) group by month, id_hash
-            ),
-            named as (select month, conversation_id, {ID_HASH} as id_hash from reads)
-            select month, kind, signature, conversation_id, count(*) as conversations, min(id_hash) as id_hash
-            from traffic_now left join signed using (month, id_hash) left join named using (month, id_hash)
-            group by all;
+            create or replace temp table members as from {self._all_members()} semi join alike using (month, id_hash);
 
             create or replace temp table placed as
-            select * replace (coalesce(signed_kinds.signature, 0) as signature),
+            select * replace (coalesce(signed.signature, 0) as signature),
                 if(surfaces is null, null, intent) as pool_intent,
                 ({cell} >> 1)::bigint as cell
-            from signed_kinds join kinds using (month, kind);
+            from alike join kinds using (month, kind) left join ({_signed("members")}) as signed using (month, id_hash);
 
             insert into frame_cells
             select month, cell, signature, day(started_on), surfaces, pool_intent, sum(conversations),
@@ -227,7 +238,7 @@ class FrameJoin:
 
             insert into frame_strata
             select members.month, signature, members.arm, members.step, drawn, members.stratum, cutoff
-            from ({members}) as members
+            from members
             join (select month, signature, min(id_hash) as id_hash from placed group by all) using (month, id_hash)
             left join draw_cutoffs as cutoffs
                 on drawn and (members.month, members.arm, members.step, members.stratum)
@@ -235,7 +246,7 @@ class FrameJoin:
 
             insert into read_cells select month, conversation_id, cell from placed where conversation_id is not null;
 
-            drop table placed; drop table signed_kinds; drop table kinds; drop table traffic_now
+            drop table placed; drop table members; drop table alike; drop table kinds; drop table traffic_now
         """)
 
     def _facts(self) -> str:
@@ -287,6 +298,7 @@ class FrameJoin:
         self.connection.execute("; ".join(f"delete from {table} where {_STALE}" for table in COUNTED_TABLES))
         if self.connection.execute(f"from states where {_STALE} limit 1").fetchall():
             self._list_traffic()
+            self._group_alike()  # before the new layers, which then need not be joined to the traffic
             self._fix_new_frames()
             self._count()
             self._find_stale_months()  # a new frame is part of its month's state

@@ -104,14 +104,19 @@ def place(seed: str, arm: str) -> str:
     return f"md5_number({seed} || ' ' || {arm} || ' ' || conversation_id)::double / pow(2, 128)"
 
 
+def _md5(text: str) -> str:
+    """What `md5_number_lower` gives. That goes by way of a text of bits, and takes four times as long."""
+    return f"(md5_number({text}) >> 64)::ubigint"
+
+
 def digest_of(*texts: str, numbers: str = "0") -> str:
     """SQL for 64 bits that stand for some values, and that can be summed or combined by XOR.
 
     DuckDB's own hash of text collides on names that differ in two places, such as `judge_1;judge_2`, and it mixes a
     row's last column in by plain XOR. So it is given only numbers, and is applied twice.
     """
-    return f"hash(hash({', '.join([*(f'md5_number_lower({text})' for text in texts), numbers])}))"
+    return f"hash(hash({', '.join([*map(_md5, texts), numbers])}))"
 
 
 # Frames outlive DuckDB's own hash function, which may change between its versions.
-ID_HASH = "md5_number_lower(conversation_id)"
+ID_HASH = _md5("conversation_id")

@@ -172,7 +172,9 @@ def wide_layout(
     kept = ["true" if each.keeps_blanks else f"not {score.is_blank}" for each, score in zip(columns, own, strict=True)]
     lists = {"flagged": verdicts, "score": [score.stored for score in own], "is_kept": kept}
     unnested = ", ".join(f"unnest([{', '.join(each)}]) as {name}" for name, each in lists.items())
-    long_rows = f"select source_row, conversation_id, flagged_at, {surfaces} as surface, {unnested}"
+    # An enum is written to Parquet without a look at its text.
+    named = f"unnest([{', '.join(map(literal, names))}]::enum({', '.join(map(literal, sorted(set(names))))})[])"
+    long_rows = f"select source_row, conversation_id, flagged_at, {named} as surface, {unnested}"
     shared = [fields["conversation_id"], fields["flagged_at"]]
     return Layout(
         table,
