@@ -1,3 +1,4 @@
+import gzip
 import json
 import re
 import shutil
@@ -125,3 +126,20 @@ def test_small_json_logs_may_differ_in_keys_that_are_not_read(intake):
         record = {"conversation_id": f"c{n}", "started_at": "2026-06-01"} | dict.fromkeys("xyz"[: n % 4], 1)
         intake.write(f"conversations/{n}.jsonl", json.dumps(record))
     assert intake.load().rows("conversations", "count(distinct conversation_id), count(*)") == [(12, 12)]
+
+
+def test_small_logs_that_are_saved_in_different_ways_keep_their_own_rows(intake):
+    for n in range(24):
+        rows = [{"conversation_id": f"c{n}-{k}", "started_at": "2026-06-01"} for k in range(2)]
+        text = "conversation_id,started_at\n" + "".join(",".join(row.values()) + "\n" for row in rows)
+        name, content = [
+            ("json", json.dumps(rows).encode()),
+            ("json", "\n".join(map(json.dumps, rows)).encode()),
+            ("csv", text.encode()),
+            ("csv", text.replace("\n", "\r\n").encode()),
+            ("csv", text.encode("utf-16")),
+            ("csv.gz", gzip.compress(text.encode())),
+        ][n % 6]
+        intake.write(f"conversations/{n}.{name}", content)
+    rows = intake.load().rows("conversations", "conversation_id, parse_filename(source_file).split('.')[1]")
+    assert sorted(rows) == sorted((f"c{n}-{k}", str(n)) for n in range(24) for k in range(2))

@@ -1,7 +1,7 @@
 """Lands many small logs with one query. DuckDB takes longer to plan a file's checks than to run them."""
 
-from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import duckdb
 
@@ -10,6 +10,7 @@ from failcost.history.records import LandedFile
 from failcost.history.store import LandedFiles
 from failcost.inputs.declaration import InputSchema
 from failcost.inputs.formats.grid import scratch_table
+from failcost.inputs.formats.table import Scan
 from failcost.inputs.reader import Reading
 from failcost.inputs.schemas import CONVERSATIONS, FLAGS
 from failcost.inputs.source import Source
@@ -35,25 +36,23 @@ def in_batches(sources: list[Source]) -> list[list[Source]]:
 class Batch:
     files: LandedFiles
     schema: InputSchema
-    _cells: dict[str, str] = field(default_factory=dict)  # by the SQL that reads them: a table of several files' cells
+    # By the SQL that checks their cells, and by their scan: each file's path by its number.
+    _alike: dict[tuple[str, Scan], dict[int, Path]] = field(default_factory=dict)
 
     def add(self, number: int, reading: Reading) -> None:
-        if not reading.scan or reading.links:
-            return
-        query, rows = reading.rows.replace(reading.scan, _CELLS), f"select * replace ({number} as source_row) from "
-        if query in self._cells:
-            with suppress(duckdb.BinderException):  # it has more or fewer columns that are not read
-                self.files.connection.execute(f"insert into {self._cells[query]} {rows}{reading.scan}")
-        else:
-            self._cells[query] = scratch_table(self.files.connection, rows + reading.scan)
+        if (scan := reading.scan) and not reading.links:
+            self._alike.setdefault((reading.rows.replace(scan.numbered, _CELLS), scan), {})[number] = scan.path
 
     def write(self) -> dict[int, LandedFile]:
         """By number. A fault leaves out all the files that are alike: only a file's own reading names the row."""
         landed: dict[int, LandedFile] = {}
         columns = ", ".join(name for name, _ in landed_columns(self.schema))
-        for query, cells in self._cells.items():
-            rows = f"with {_CELLS} as (from {cells}) select source_row as part, {columns} from ({query})"
-            with suppress(duckdb.InvalidInputException, duckdb.CatalogException):
+        for (query, scan), paths in self._alike.items():
+            cells = f"select *, {list(paths)}[file_index::bigint + 1] as source_row from {scan.of(paths.values())}"
+            rows = f"with {_CELLS} as ({cells}) select source_row as part, {columns} from ({query})"
+            try:
                 table = scratch_table(self.files.connection, rows)
-                landed |= self.files.write_parts(self.schema.name, table, own_time(self.schema))
+            except duckdb.Error:
+                continue
+            landed |= self.files.write_parts(self.schema.name, table, own_time(self.schema))
         return landed

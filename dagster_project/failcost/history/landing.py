@@ -4,6 +4,7 @@ Nothing is judged here: `retention` decides what a version means for the rows in
 """
 
 import hashlib
+import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -29,7 +30,7 @@ from failcost.inputs.context import NO_LINKS, Context
 from failcost.inputs.declaration import InputSchema
 from failcost.inputs.files import files_at, sources_of
 from failcost.inputs.formats.grid import drop_scratch_tables
-from failcost.inputs.reader import Reading, read, rows_where
+from failcost.inputs.reader import Reading, read, read_in, rows_where
 from failcost.inputs.schemas import MESSAGES, TRAFFIC
 from failcost.inputs.source import Source
 from failcost.inputs.surfaces import with_surfaces
@@ -129,10 +130,11 @@ class Landing:
             described[number] = self._described(reading)
             batch.add(number, reading)
 
-        for number, source in enumerate(sources):
-            with suppress(InputError):
-                read(self.context, source, partial(add, number))
-        return {sources[n].name: Snapshot(rows, None, False, described[n]) for n, rows in batch.write().items()}
+        with tempfile.TemporaryDirectory(prefix="failcost-") as folder:
+            for number, source in enumerate(sources):
+                with suppress(InputError):
+                    read_in(Path(folder), self.context, source, partial(add, number))
+            return {sources[n].name: Snapshot(rows, None, False, described[n]) for n, rows in batch.write().items()}
 
     def _snapshot(self, context: Context, source: Source, ready: Path | None = None) -> Snapshot:
         """`ready` has the source's rows, if another engine wrote them."""

@@ -5,17 +5,19 @@ import tempfile
 import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 from failcost.history.records import InputHistory, LandedFile, Piece
-from failcost.inputs.formats.parquet import exact_path, read_parquet
-from failcost.text.sql import literal
+from failcost.inputs.formats.parquet import read_parquet
+from failcost.text.sql import exact_path, literal
 from failcost.workspace.folder import Workspace, commit_file
 from failcost.workspace.warehouse import Connection
 
 # Ids are most of a file and hardly compress, so compressing would double the writing time for little.
 _PARQUET = "format parquet, compression uncompressed, write_bloom_filter false"
+_COMMITS_AT_ONCE = 16
 
 
 @dataclass(frozen=True)
@@ -67,16 +69,20 @@ class LandedFiles:
 
     def write_parts(self, group: str, table: str, time: str | None) -> dict[int, LandedFile]:
         """Like `write`, with a file for each value of the table's column `part`."""
-        time, landed = time or "null", {}
+        time, commits, landed = time or "null", {}, {}
         spans = f"select part, count(*), if(count({time}) = count(*), min({time}), null), max({time}) from {table}"
-        with tempfile.TemporaryDirectory() as folder:
+        # Each commit waits for the disk, so they wait together.
+        with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(_COMMITS_AT_ONCE) as pool:
             self.connection.execute(f"copy {table} to {literal(folder)} ({_PARQUET}, partition_by part)")
             for part, rows, first, last in self.connection.execute(f"{spans} group by part").fetchall():
                 path, written = self._new_path(group), list(Path(folder, f"part={part}").iterdir())
                 if len(written) == 1:  # DuckDB may start a second file, when it has many open
-                    commit_file(Path(shutil.move(written[0], path.with_suffix(".partial"))), path)
-                    landed[part] = self._describe(path, rows, None)
-                    landed[part].first, landed[part].last = first, first and last
+                    staged = Path(shutil.move(written[0], path.with_suffix(".partial")))
+                    commits[part] = pool.submit(commit_file, staged, path), path, rows, first, last
+        for part, (commit, path, rows, first, last) in commits.items():
+            commit.result()
+            landed[part] = self._describe(path, rows, None)
+            landed[part].first, landed[part].last = first, first and last
         return landed
 
     def adopt(self, group: str, written: Path, time: str | None = None) -> LandedFile:

@@ -23,7 +23,7 @@ from failcost.inputs.filters import refuse_no_rows
 from failcost.inputs.formats.grid import scratch_table
 from failcost.inputs.formats.headers import is_name
 from failcost.inputs.formats.opening import unreadable
-from failcost.inputs.formats.table import TextTable
+from failcost.inputs.formats.table import Scan, TextTable
 from failcost.inputs.functions import register_functions
 from failcost.inputs.kinds import KINDS, Conventions
 from failcost.inputs.layouts import layout_of
@@ -56,7 +56,7 @@ class Reading:
     details: list[str]  # the score or the segments that its rows record
     is_increment: bool = False  # it holds only what is new, so a row that it lacks has not been deleted
     earlier_messages: str | None = None  # SQL for those that were pulled only to be compared with
-    scan: str | None = None  # see TextTable
+    scan: Scan | None = None  # see TextTable
 
 
 @dataclass(frozen=True)
@@ -220,20 +220,25 @@ def _with_follow_ups(context: Context, source: Source, open_tables: Opener, firs
     return AmbiguousInputError(asked_of, found, also)
 
 
-def read(context: Context, source: Source, use: Callable[[Reading], T]) -> T:
-    """Call `use`, which must run the reading's SQL to its end. It is called again if a first reading fails."""
+def read_in(folder: Path, context: Context, source: Source, use: Callable[[Reading], T]) -> T:
+    """Like `read`. Any copies of the source that its SQL needs are left in `folder`."""
     source = replace(
         source, is_alone=source.is_alone and not (source.options.server and source.name in context.landed_until)
     )
+    try:
+        open_tables = fetch(context, source, folder)
+    except _FILE_ERRORS as error:
+        raise unreadable(source, error) from None
+    try:
+        return _attempt(context, source, open_tables, use)
+    except AmbiguousInputError as error:
+        raise _with_follow_ups(context, source, open_tables, error) from None
+
+
+def read(context: Context, source: Source, use: Callable[[Reading], T]) -> T:
+    """Call `use`, which must run the reading's SQL to its end. It is called again if a first reading fails."""
     with tempfile.TemporaryDirectory(prefix="failcost-") as folder:
-        try:
-            open_tables = fetch(context, source, Path(folder))
-        except _FILE_ERRORS as error:
-            raise unreadable(source, error) from None
-        try:
-            return _attempt(context, source, open_tables, use)
-        except AmbiguousInputError as error:
-            raise _with_follow_ups(context, source, open_tables, error) from None
+        return read_in(Path(folder), context, source, use)
 
 
 def rows_where(context: Context, source: Source, condition: str) -> str:

@@ -17,7 +17,6 @@ from failcost.history.views import create_view
 from failcost.inputs.cells.times import to_local
 from failcost.inputs.files import files_at, files_under, input_named, sources_of
 from failcost.inputs.formats.names import REVIEW_SUFFIX
-from failcost.inputs.formats.parquet import exact_path
 from failcost.inputs.layouts.labels import PART_HEADER
 from failcost.inputs.schemas import ADJUSTMENTS, AUDIT, CODING, COSTS, MODES, TRAFFIC
 from failcost.orchestration.dry_run import scratch_files
@@ -28,7 +27,7 @@ from failcost.review.store import ARMS, LabelStore
 from failcost.sampling.records import folder as draws_folder
 from failcost.sampling.steps import among
 from failcost.sampling.worksheets import is_unread
-from failcost.text.sql import identifier, literal
+from failcost.text.sql import exact_path, identifier, literal
 from failcost.workspace.folder import Workspace
 from failcost.workspace.published import rows
 from failcost.workspace.warehouse import connect

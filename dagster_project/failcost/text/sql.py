@@ -1,5 +1,6 @@
 """Quoting, so that users' text stays text in SQL."""
 
+import glob
 from pathlib import Path
 
 
@@ -9,3 +10,8 @@ def literal(text: str | Path) -> str:
 
 def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
+
+
+def exact_path(path: Path) -> str:
+    """DuckDB reads a path as a pattern."""
+    return literal(glob.escape(str(path)))

@@ -17,8 +17,7 @@ from failcost.inputs.declaration import Column
 from failcost.inputs.formats.grid import check_width, grid_table, is_layout_row
 from failcost.inputs.formats.headers import HEADER_SEARCH_ROWS, column_named, find_header, header_rank, segment_headers
 from failcost.inputs.formats.limits import MAX_CELL_BYTES, MB
-from failcost.inputs.formats.parquet import exact_path
-from failcost.inputs.formats.table import EMPTY, FAULT, TextTable, plain
+from failcost.inputs.formats.table import EMPTY, FAULT, Scan, TextTable, plain
 from failcost.inputs.formats.text import HEAD_BYTES, UTF8, as_utf8, encoding_of, head
 from failcost.inputs.source import Source
 from failcost.text.sql import literal
@@ -176,7 +175,7 @@ def open_delimited(connection: Connection, source: Source, path: Path, folder: P
     if not start.strip(_SEPARATORS + ' "\r\n'):
         return EMPTY
     tops = {separator: _top(start, separator) for separator in _SEPARATORS if separator in start + ","}
-    separator = max(tops, key=lambda each: header_rank(source, tops[each]))
+    separator = max(tops, key=lambda each: header_rank(source, tops[each])) if len(tops) > 1 else ","
     index = find_header(source, tops[separator])
     top = tops[separator][index:]
     headers = [header.strip() for header in top[0]]
@@ -186,13 +185,14 @@ def open_delimited(connection: Connection, source: Source, path: Path, folder: P
         _refuse_open_quote(source, path, separator)
     _refuse_cut_off(source, path, separator, top, lines.last)
 
-    rows = f"""read_csv(
-        {exact_path(path)}, columns = {{{", ".join(f"{name}: 'varchar'" for name in names)}}}, auto_detect = false,
+    buffer_bytes = MAX_CELL_BYTES + min(MAX_CELL_BYTES, (path.stat().st_size // MB + 1) * MB)
+    options = f"""
+        columns = {{{", ".join(f"{name}: 'varchar'" for name in names)}}}, auto_detect = false,
         delim = {literal(separator)}, quote = '"', escape = '"', header = false, skip = {index + 1},
         null_padding = true, nullstr = chr(1), parallel = {not lines.has_multiline_cells},
-        max_line_size = {MAX_CELL_BYTES}, buffer_size = {min(MAX_CELL_BYTES, path.stat().st_size) + MAX_CELL_BYTES},
-        compression = 'none', hive_partitioning = false
-    )"""
+        max_line_size = {MAX_CELL_BYTES}, buffer_size = {buffer_bytes}, compression = 'none', hive_partitioning = false
+    """
+    scan = Scan("read_csv", options, path, first_row=index + 2)
 
     def rows_before_empty_lines() -> list[int]:
         empty = [number for number, width in enumerate(_widths(path, separator), 1) if not width and number > index][
@@ -203,7 +203,7 @@ def open_delimited(connection: Connection, source: Source, path: Path, folder: P
     def editor_row(row: int) -> int:
         return row + sum(before < row for before in rows_before_empty_lines())
 
-    numbered = f"(select *, row_number() over () + {index + 1} as source_row from {rows})"
+    numbered = scan.numbered
     # A log stores no row numbers, so its empty lines are counted only when a row is refused.
     is_log = source.schema.role == "log"
     if not is_log and (gaps := rows_before_empty_lines()):
@@ -218,7 +218,7 @@ def open_delimited(connection: Connection, source: Source, path: Path, folder: P
     return replace(
         grid_table(f"(from {numbered} where {is_read})", headers),
         header_row=index + 1,
-        scan=numbered,
+        scan=scan,
         editor_row=editor_row if is_log else int,
         uneven_row=lambda located: _uneven_row(connection, located, headers, uneven),
     )

@@ -1,16 +1,11 @@
 """Parquet, as a source and as the format of landed files."""
 
-import glob
 from collections.abc import Iterable
 from pathlib import Path
 
 from failcost.inputs.formats.table import Cell, TextTable
-from failcost.text.sql import identifier, literal
+from failcost.text.sql import exact_path, identifier
 from failcost.workspace.warehouse import Connection
-
-
-def exact_path(path: Path) -> str:
-    return literal(glob.escape(str(path)))
 
 
 def is_whole(path: Path) -> bool:

@@ -13,8 +13,7 @@ from failcost.inputs.formats.grid import check_width, scratch_table
 from failcost.inputs.formats.headers import columns_named, segment_headers, spellings
 from failcost.inputs.formats.limits import MAX_CELL_BYTES, MAX_DOCUMENT_BYTES, MAX_NESTING, MB
 from failcost.inputs.formats.pages import next_page, stated_rows
-from failcost.inputs.formats.parquet import exact_path
-from failcost.inputs.formats.table import EMPTY, FAULT, Cell, TextTable, plain, pointer
+from failcost.inputs.formats.table import EMPTY, FAULT, Cell, Scan, TextTable, plain, pointer
 from failcost.inputs.formats.text import UTF8, as_utf8, encoding_of, head
 from failcost.inputs.questions import Answer, ask
 from failcost.inputs.schemas import TRAFFIC
@@ -51,7 +50,7 @@ def keys_of(connection: Connection, relation: str, value: str = "json") -> list[
     return [key for (key,) in connection.execute(keys).fetchall()]
 
 
-def _objects_table(connection: Connection, source: Source, objects: str, file: str | None = None) -> TextTable:
+def _objects_table(connection: Connection, source: Source, objects: str, file: Scan | None = None) -> TextTable:
     """`objects` has the column json, and is all of `file` if that is given. A key's spellings are one column."""
     is_plain_traffic = source.schema in TRAFFIC and not source.options.format
     if is_plain_traffic:
@@ -82,8 +81,8 @@ def _objects_table(connection: Connection, source: Source, objects: str, file: s
     if file and is_plain_traffic and "" not in alike and 0 < len(alike) == len(keys):
         # DuckDB takes out the members as it parses, which spares a big log a second parse. It cannot where keys clash.
         columns, names = ", ".join(f"{literal(key)}: 'varchar'" for key in keys), [f"c{i}" for i in range(len(keys))]
-        rows = f"read_json({file}, records = true, columns = {{{columns}}}) as records({', '.join(names)})"
-        relation = scan = f"(select *, row_number() over () as source_row from {rows})"
+        scan = Scan("read_json", f"{file.options}, records = true, columns = {{{columns}}}", file.path)
+        relation = f"(from {scan.numbered} as records({', '.join(names)}))"
     else:
         members = f"json_extract_string(json, [{', '.join(pointer([key]) for key in keys or [''])}]) as members"
         relation = f"(select source_row, json, {members} from {numbered} where if({is_stray}, error('{FAULT}'), true))"
@@ -165,9 +164,9 @@ def open_records(connection: Connection, source: Source, path: Path, folder: Pat
     # DuckDB sets aside room for the largest value, which in a file of many rows is one row.
     has_many = re.match(rb"\[|\{.*\}\s*\n\s*\{", start) and not source.options.url
     most = MAX_CELL_BYTES if has_many else max(MAX_CELL_BYTES, min(path.stat().st_size + MB, MAX_DOCUMENT_BYTES))
-    file = f"{exact_path(path)}, format = 'auto', maximum_object_size = {most}"
-    file += ", compression = 'none', hive_partitioning = false"
-    objects = f"read_json_objects({file})"
+    options = f"format = 'auto', maximum_object_size = {most}, compression = 'none', hive_partitioning = false"
+    file = Scan("read_json_objects", options, path)
+    objects = file.of([path])
     structures = f"select json_structure(json) from (from {objects} limit 2)"
     first = [json.loads(structure) for (structure,) in connection.execute(structures).fetchall()]
     if not first:

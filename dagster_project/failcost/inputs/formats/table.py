@@ -5,11 +5,12 @@ import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from pathlib import Path
 
 from failcost.errors import InputError
 from failcost.inputs.cells.nested import as_json
 from failcost.inputs.source import Source
-from failcost.text.sql import literal
+from failcost.text.sql import exact_path, literal
 
 FAULT = "failcost: a row is at fault"
 
@@ -49,6 +50,23 @@ NO_CELL = "cast(null as varchar)"
 
 
 @dataclass(frozen=True)
+class Scan:
+    """A call that reads a file and gives only text. Files with equal scans can be read by one call."""
+
+    function: str
+    options: str  # SQL
+    path: Path = field(compare=False)
+    first_row: int = field(default=1, compare=False)
+
+    def of(self, paths: Iterable[Path]) -> str:
+        return f"{self.function}([{', '.join(map(exact_path, paths))}], {self.options})"
+
+    @property
+    def numbered(self) -> str:
+        return f"(select *, row_number() over () + {self.first_row - 1} as source_row from {self.of([self.path])})"
+
+
+@dataclass(frozen=True)
 class TextTable:
     relation: str  # SQL; it has a column source_row
     cells: tuple[Cell, ...]
@@ -57,7 +75,7 @@ class TextTable:
     decimal: str | None = None  # where the format settles it
     skipped: Mapping[str, str] = field(default_factory=dict)  # why -> SQL that counts those rows
     has_free_keys: bool = False  # its headers are the keys of objects, which may be anything
-    scan: str | None = None  # the part of `relation` that reads the file, where that gives only text and source_row
+    scan: Scan | None = None  # where `relation` reads its file by `scan.numbered`
     is_reply: bool = False  # from an API, and known to be its last page
     editor_row: Callable[[int], int] = int  # from source_row to the number that an editor shows
     uneven_row: Callable[[Source], InputError | None] = lambda _: None  # finds the row at which `relation` raises
