@@ -41,6 +41,26 @@ def with_duckdb(inputs):
         print(duckdb.execute(query).fetchall())
 
 
+def with_spark(inputs):
+    import os
+
+    import pyspark
+    from pyspark.sql import SparkSession
+    from pyspark.sql import functions as f
+
+    os.environ |= {"SPARK_HOME": pyspark.__path__[0], "SPARK_SCALA_VERSION": "2.13", "SPARK_LOCAL_IP": "127.0.0.1"}
+    settings = {"spark.ui.enabled": "false", "spark.driver.memory": "2g", "spark.sql.session.timeZone": "UTC"}
+    with SparkSession.builder.master("local-cluster[2,1,1024]").config(map=settings).getOrCreate() as spark:
+        log, flags, handoffs = (spark.read.parquet(f"{inputs}/{n}") for n in ("conversations", "flags", "handoffs"))
+        logged = log.groupBy("conversation_id").agg(
+            f.date_trunc("month", f.min("started_at")).alias("month"), f.min_by("intent", "started_at").alias("intent")
+        )
+        surfaces = flags.groupBy("conversation_id").agg(f.array_sort(f.collect_set("surface")).alias("surfaces"))
+        handed_off = handoffs.select("conversation_id").distinct().withColumn("handed_off", f.lit(True))
+        facts = logged.join(surfaces, "conversation_id", "left").join(handed_off, "conversation_id", "left")
+        print(facts.groupBy("month", "intent", "surfaces", "handed_off").count().collect())
+
+
 def judges_in_duckdb(inputs):
     """How many conversations each judge saw and flagged, by week, intent and each segment."""
     import duckdb

@@ -6,11 +6,16 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 import psutil
 
+from tests.listeners import until
+
 IMPORTS = [sys.executable, "-c", "import dagster, dbt.cli.main, great_expectations"]
+ENOUGH_SECONDS = 25  # a command that has had this long is not repeated
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,7 @@ def _resident_bytes(process):
 def time_process(command, repeats=1, before=lambda: None):
     """The median wall time of a command, and the highest resident memory of it and its children together."""
     timings = []
-    for _ in range(repeats):
+    while len(timings) < repeats and sum(each.seconds for each in timings) < ENOUGH_SECONDS:
         before()
         with tempfile.TemporaryFile() as output, ThreadPoolExecutor(1) as waiter:
             start, peak = time.perf_counter(), 0
@@ -56,6 +61,21 @@ def time_process(command, repeats=1, before=lambda: None):
                 raise RuntimeError(f"{command} failed:\n{output.read().decode()[-3000:]}")
     seconds, cpu_seconds = (statistics.median(getattr(t, name) for t in timings) for name in ("seconds", "cpu_seconds"))
     return Timing(seconds, max(t.peak_gb for t in timings), cpu_seconds)
+
+
+@contextmanager
+def capped(command, gigabytes):
+    """The command, in a Linux control group (version 1) of its own, where the kernel kills it past the cap."""
+    groups = dict(line.split(":")[1:] for line in Path("/proc/self/cgroup").read_text().split())
+    group = Path(f"/sys/fs/cgroup/memory/{groups.get('memory')}/failcost-{os.getpid()}")
+    group.mkdir()
+    try:
+        (group / "memory.limit_in_bytes").write_text(str(gigabytes * 10**9))
+        (group / "memory.swappiness").write_text("0")
+        yield ["sh", "-c", 'echo $$ > "$0" && exec "$@"', group / "cgroup.procs", *command]
+    finally:
+        until(lambda: not (group / "cgroup.procs").read_text())
+        group.rmdir()
 
 
 def time_call(call, repeats=1):

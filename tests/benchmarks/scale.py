@@ -4,12 +4,12 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import duckdb
 
-from tests.benchmarks.harness import IMPORTS, Timing, failcost, report, time_process
+from tests.benchmarks.harness import IMPORTS, Timing, capped, failcost, report, time_process
 from tests.benchmarks.traffic import forget_runs, month_name, write_months, write_scores
 
 # The first run loads the libraries, as the reading page's process has done before a label arrives.
@@ -29,7 +29,7 @@ print(statistics.median(seconds[1:]))
 
 
 def first_run(root, *options, repeats=3):
-    """Every input is new. A small run goes first, to parse the dbt project."""
+    """Every input is new."""
     return time_process(failcost("run", root, *options), repeats, before=partial(forget_runs, root))
 
 
@@ -37,18 +37,30 @@ def by_hand(script, root, repeats=3):
     return time_process([sys.executable, "-m", "tests.benchmarks.by_hand", script, root / "inputs"], repeats)
 
 
-def workspace(root, months, rows, **shape):
-    write_months(root, [0], 1000)
+@cache
+def _run_once():
+    """A workspace in which dbt's project is parsed and Dagster's history is set up, as they are after any run."""
+    folder = tempfile.TemporaryDirectory()
+    write_months(root := Path(folder.name), [0], 1000)
     time_process(failcost("run", root))
-    for path in root.glob("inputs/*/*"):
-        path.unlink()
     forget_runs(root)
+    return folder
+
+
+def workspace(root, months, rows, **shape):
+    shutil.copytree(Path(_run_once().name, ".failcost"), root / ".failcost")
     write_months(root, months, rows, **shape)
     return root
 
 
+@cache
+def small_run():
+    with tempfile.TemporaryDirectory() as folder:
+        return first_run(workspace(Path(folder), [0], 60_000))
+
+
 def ten_million(folder):
-    small = first_run(workspace(folder / "small", [0], 60_000, text=True))
+    small = small_run()
     root = workspace(folder / "large", [0], 10_000_000, text=True)
     large = first_run(root)
     size = sum(path.stat().st_size for path in root.glob("inputs/conversations/*")) / 1e9
@@ -57,13 +69,22 @@ def ten_million(folder):
         report("what they add to a small run", large - small, f"{tool} script", by_hand(f"with_{tool}", root), target)
 
 
+def declare(root, segments):
+    (root / "failcost.toml").write_text(
+        f"[inputs.conversations]\nsegments = {[f'segment_{k}' for k in range(segments)]}\n"
+        '[inputs.flags.cutoffs]\n"judge_*" = { below = 0.02 }\n'
+    )
+
+
+def correct_a_label(root):
+    audit = root / "inputs/audit" / f"{month_name(3)}.csv"
+    audit.write_text(audit.read_text().replace("pass,", "fail,mode_1", 1))
+
+
 def write_judged(root, rows, judges=8, segments=(), log_suffix="csv", **shape):
     workspace(root, [0], rows, segments=segments, suffix=log_suffix)
     write_scores(root, judges, **shape)
-    (root / "failcost.toml").write_text(
-        f"[inputs.conversations]\nsegments = {[f'segment_{k}' for k in range(len(segments))]}\n"
-        '[inputs.flags.cutoffs]\n"judge_*" = { below = 0.02 }\n'
-    )
+    declare(root, len(segments))
     return root
 
 
@@ -86,7 +107,7 @@ def judges(folder, rows=5_000_000):
 
 
 def small_files(folder):
-    small = first_run(workspace(folder / "small", [0], 60_000))
+    small = small_run()
     root = workspace(folder / "many", [0], 60_000)
     logs = root / "inputs/conversations"
     header, *lines = (logs / "2000-01.csv").read_text().splitlines(keepends=True)
@@ -103,7 +124,7 @@ def small_files(folder):
 
 def messages(folder, rows=10_000_000):
     """Half are the user's, and one conversation in ten has a retry."""
-    small, root = first_run(workspace(folder / "small", [0], 60_000)), workspace(folder / "large", [], 0)
+    small, root = small_run(), workspace(folder / "large", [], 0)
     duckdb.execute(f"""
         copy (
             select md5((n // 8)::varchar)::uuid as conversation_id,
@@ -125,9 +146,7 @@ def history(folder, rows=5_000_000):
     time_process(failcost("run", root))
     audit = root / "inputs" / "audit" / f"{month_name(3)}.csv"
     run = failcost("run", root)
-    corrected = time_process(
-        run, 3, before=lambda: audit.write_text(audit.read_text().replace("pass,", "fail,mode_1", 1))
-    )
+    corrected = time_process(run, 3, before=partial(correct_a_label, root))
     report(f"one corrected label on 12 months of {rows:,}", corrected, "the first month", first, "1.5")
     warm = subprocess.check_output([sys.executable, "-c", IN_A_WARM_PROCESS, root, audit])
     report("the same in a warm process", Timing(float(warm)), "the imports", time_process(IMPORTS, 3), "0.5")
@@ -142,33 +161,33 @@ def wide(folder):
     report("300 months, 50 modes, 200 intents", many, "one month of the same 6 million rows", one, "2")
 
 
-def hundred_million(folder):
+def leads(folder, rows=200_000):
+    """Each judge sees a tenth of the traffic, and each month has 10,000 pairs of a judge and a value to test."""
     timings = []
-    for rows in (10_000_000, 100_000_000):
-        root = write_judged(folder / str(rows), rows, log_suffix="parquet", suffix="parquet")
-        with (root / "failcost.toml").open("a") as settings:
-            settings.write("[resources]\nmemory_limit_gb = 2.5\n")  # Python takes up to 1 GB more
-        timings.append(first_run(root, repeats=1))
-    report("100 million with 8 judges, and DuckDB limited to 2.5 GB", timings[1], "10 million", timings[0], "12")
+    for judges, values in ((1, 2), (50, 200)):
+        root = workspace(folder / str(judges), range(4), rows, modes=50, segments=(values,))
+        write_scores(root, judges, share_judged=0.1)
+        (root / "inputs/modes.csv").write_text("mode,judge\n" + "".join(f"mode_{n},judge_{n}\n" for n in range(judges)))
+        declare(root, 1)
+        first = first_run(root, repeats=1)
+        timings.append((first, time_process(failcost("run", root), 3, before=partial(correct_a_label, root))))
+    for work, few, many in zip(("a first run", "one corrected label"), *timings, strict=True):
+        report(f"{work} on 4 months of {rows:,}, 50 judges, 200 values", many, "1 judge, 2 values", few)
 
 
-def spark(folder):
-    for rows in (60_000, 10_000_000, 40_000_000):
-        root = workspace(folder / str(rows), range(4), rows // 4, suffix="parquet")
-        on_spark = first_run(root, "--engine", "spark", "--master", "local-cluster[2,1,1024]", repeats=1)
-        report(f"{rows:,} conversations on Spark, two executors", on_spark, "DuckDB", first_run(root, repeats=1))
+def hundred_million(folder, rows=100_000_000):
+    timings = []
+    for size in (rows // 10, rows):
+        root = write_judged(folder / str(size), size, log_suffix="parquet", suffix="parquet")
+        with capped(failcost("run", root), gigabytes=4) as command:
+            timings.append(time_process(command))
+        shutil.rmtree(root)
+    report(f"{rows:,} with 8 judges, under a cap of 4 GB", timings[1], "a tenth of them", timings[0], "12")
 
 
 if __name__ == "__main__":
-    for work in sys.argv[1:] or [
-        "ten_million",
-        "judges",
-        "small_files",
-        "messages",
-        "history",
-        "wide",
-        "hundred_million",
-    ]:
+    everything = ("hundred_million", "history", "wide", "leads", "messages", "small_files", "judges", "ten_million")
+    for work in sys.argv[1:] or everything:
         with tempfile.TemporaryDirectory() as scratch:
             name, *rows = work.split("=")
             globals()[name](Path(scratch), *map(int, rows))

@@ -18,6 +18,7 @@ Connection = duckdb.DuckDBPyConnection
 
 # dbt opens the same file in this process, which DuckDB allows only under the same configuration.
 CONNECT_CONFIG = {"autoinstall_known_extensions": False}
+_PYTHON_GB = 1.2  # a run's three processes, with Dagster, dbt and Great Expectations loaded
 
 
 def connect(path: Path | str = ":memory:", *, read_only: bool = False) -> Connection:
@@ -25,6 +26,15 @@ def connect(path: Path | str = ":memory:", *, read_only: bool = False) -> Connec
     connection = duckdb.connect(path, read_only=read_only, config={**CONNECT_CONFIG})
     connection.execute("set global TimeZone = 'UTC'; set enable_progress_bar = false")
     return connection
+
+
+def limit_memory(connection: Connection, limit_gb: float | None) -> None:
+    """DuckDB would take 80% of the machine or the container, which in a small one leaves Python too little."""
+    if not limit_gb:
+        own = "reset memory_limit; select parse_formatted_bytes(current_setting('memory_limit')) / 1e9"
+        ((own_gb,),) = connection.execute(own).fetchall()
+        limit_gb = max(own_gb - _PYTHON_GB, own_gb / 4)
+    connection.execute(f"set memory_limit = '{limit_gb}GB'")
 
 
 class Warehouse:
@@ -45,8 +55,7 @@ class Warehouse:
     def _connect(self) -> Connection:
         connection = connect(self.path)
         connection.execute(f"set temp_directory = {literal(self._home.with_name('spill'))}")
-        if self._memory_limit_gb:
-            connection.execute(f"set memory_limit = '{self._memory_limit_gb}GB'")
+        limit_memory(connection, self._memory_limit_gb)
         return connection
 
     @contextmanager
