@@ -11,12 +11,15 @@ from pathlib import Path
 
 from failcost.history.records import InputHistory, LandedFile, Piece
 from failcost.inputs.formats.parquet import read_parquet
+from failcost.inputs.schemas import CONVERSATIONS
 from failcost.text.sql import exact_path, literal
 from failcost.workspace.folder import Workspace, commit_file
 from failcost.workspace.warehouse import Connection
 
 # Ids are most of a file and hardly compress, so compressing would double the writing time for little.
 _PARQUET = "format parquet, compression uncompressed, write_bloom_filter false"
+# Where ids and times seldom repeat, DuckDB should soon give up on a dictionary of them.
+_FEW_REPEATS = ", dictionary_size_limit 2048"
 _COMMITS_AT_ONCE = 16
 
 
@@ -61,6 +64,7 @@ class LandedFiles:
         staged = path.with_suffix(".partial")
         try:
             options = f"{_PARQUET}, use_tmp_file false, preserve_order {in_order}"
+            options += _FEW_REPEATS * (group == CONVERSATIONS.name)
             rows = self.connection.execute(f"copy ({query}) to {literal(staged)} ({options})").fetchall()[0][0]
             commit_file(staged, path)
         finally:

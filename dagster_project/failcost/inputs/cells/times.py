@@ -74,8 +74,7 @@ def as_time(cell: str, zone: str, order: str | None) -> str:
     # The first branches are the spellings of big logs, cheapest test first.
     return f"""case
         when {cell} is null then null
-        when ends_with({cell}, 'Z') and starts_with({cell}, '20') and contains({cell}, '-') and contains({cell}, 'T')
-            then {clock}
+        when {cell} like '20%-%T%Z' then {clock}
         when strlen({cell}) in (10, 13) and not contains({cell}, '.') and {whole} between {10**9} and {10**13}
             then make_timestamp({whole} * if({whole} < {10**11}, {10**6}, {10**3}))
         when {cell} like '____-__-_____:__:__' then {to_utc(clock, zone)}
