@@ -1,4 +1,4 @@
-"""A workspace that 0.1.0 wrote opens whole. format_1/write.py says what is in it."""
+"""A workspace that a release wrote opens whole. The write.py beside each archive says what is in it."""
 
 import json
 import shutil
@@ -6,6 +6,7 @@ import signal
 import tarfile
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from failcost.workspace.folder import FORMAT_VERSION
@@ -20,11 +21,15 @@ COUNTS = """
 RELEASED = [[6, 2000, 200, 30, 200, 13, 80], [7, 124, 0, 0, 30, 3, 0], [8, 124, 0, 0, 0, 0, 0]]
 
 
-@pytest.fixture
-def old(space):
-    with tarfile.open(Path(__file__).parent / "format_1/workspace.tar.gz") as archive:
+def unpacked(space, number):
+    with tarfile.open(Path(__file__).parent / f"format_{number}/workspace.tar.gz") as archive:
         archive.extractall(space.root, filter="data")
     return space
+
+
+@pytest.fixture
+def old(space):
+    return unpacked(space, 1)
 
 
 def stored(space):
@@ -69,3 +74,18 @@ def test_a_failed_or_killed_migration_leaves_format_1_whole(old):
 def test_lost_kept_rows_are_named(old):
     shutil.rmtree(old.root / ".failcost/landed/flags")
     assert "It held rows that are no longer in inputs/flags.csv" in cli("check", old.root).output
+
+
+def test_format_3_weighs_its_reads_by_the_frames_that_it_recorded(space):
+    queries = [
+        f"{COUNTS} order by all",
+        "select month, conversations, reads, weight from strata order by all",
+        "select month, mode, cost from cost_ranking order by all",
+        "select month, value, occurrences from segment_rates where segment = 'release' order by all",
+    ]
+    released, frames = list(map(unpacked(space, 3).query, queries)), set(space.root.glob(".failcost/draws/*"))
+    assert space.row("monthly_summary", month="2026-07").steered
+    assert all(len(table) >= 2 for table in released)
+    for now, then in zip(map(space.run().query, queries), released, strict=True):
+        pd.testing.assert_frame_equal(now, then)
+    assert set(space.root.glob(".failcost/draws/*")) == frames

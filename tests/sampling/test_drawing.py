@@ -1,3 +1,5 @@
+import hashlib
+
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -5,7 +7,7 @@ import pytest
 from scipy import stats
 
 from failcost.errors import FailcostError
-from failcost.sampling.records import Draw, recorded_draws
+from failcost.sampling.records import ID_HASH, Draw, recorded_draws
 from failcost.sampling.selection import SMALL_INTENTS, Request, choose
 from failcost.workspace.folder import Workspace
 from failcost.workspace.warehouse import connect
@@ -153,3 +155,9 @@ def test_from_messages_alone_to_a_filled_sheet_read_back(space):
     assert space.row("mode_rates", mode="rude").occurrences == space.row("mode_rates", mode="lost").occurrences > 0
     assert "30 of the 130" in space.row("alerts", code="audit_unfinished").message
     assert unchosen in space.row("alerts", code="audit_not_as_drawn").message
+
+
+def test_a_frame_holds_the_last_half_of_each_ids_md5():
+    ids = ["", "c1", "Ünï", "x" * 200]
+    hashes = connect().execute(f"select {ID_HASH} from unnest(?) as ids(conversation_id)", [ids]).fetchall()
+    assert hashes == [(int.from_bytes(hashlib.md5(each.encode()).digest()[8:], "little"),) for each in ids]
