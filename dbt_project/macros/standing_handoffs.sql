@@ -2,18 +2,20 @@
     The tickets that say "handed off", less those of which any file has a newer version that does not, or that names
     another conversation. Two help desks can use one ticket id, so those versions must have the same `created_at` too.
 #}
-{% macro standing_handoffs(tickets) -%}
+{% macro standing_handoffs(rows) -%}
+{#- pandas saves ticket 7 as `7.0` when its column has a blank. #}
+{%- set tickets = "(select *, regexp_replace(ticket_id, '[.]0$', '') as id from " ~ rows ~ ")" -%}
 select ticket.conversation_id, ticket.source_file
 from {{ tickets }} as ticket
 anti join (select * from {{ tickets }} where not handed_off) as correction
     on ticket.conversation_id = correction.conversation_id
-    and coalesce(ticket.ticket_id = correction.ticket_id, ticket.created_at = correction.created_at, true)
+    and coalesce(ticket.id = correction.id, ticket.created_at = correction.created_at, true)
     and case
         when correction.updated_at != ticket.updated_at then correction.updated_at > ticket.updated_at
         else correction.arrived_in_run > ticket.arrived_in_run
     end
 anti join {{ tickets }} as relinked
-    on ticket.ticket_id = relinked.ticket_id and ticket.created_at = relinked.created_at
+    on ticket.id = relinked.id and ticket.created_at = relinked.created_at
     and ticket.conversation_id != relinked.conversation_id and relinked.updated_at > ticket.updated_at
 where ticket.handed_off
 {%- endmacro %}

@@ -208,6 +208,14 @@ def test_what_comes_late_in_a_file_is_not_missed(intake):
     assert intake.load().rows("conversations", "count(*) filter (intent = 'réclamation')") == [2]
 
 
+def test_a_key_that_comes_late_is_read_under_any_spelling_and_can_be_filtered_on(intake):
+    early = [{"conversation_id": f"c{i}", "started_at": "2026-06-01", "intent": "x"} for i in range(21_000)]
+    late = {"conversationId": "late", "started_at": "2026-06-01", "Intent": "y"}
+    intake.configure('[inputs.conversations]\ndrop.is_test = "true"')
+    intake.write("conversations.jsonl", jsonl(*early, late, late | {"conversationId": "test", "is_test": True}))
+    assert intake.load().rows("conversations", "count(*), list(intent) filter (intent != 'x')") == [(21_001, ["y"])]
+
+
 def test_sheets_filters_and_nested_columns(new_intake):
     book = workbook({"a": [HEADER, ROWS[0]], "b": [HEADER, ROWS[1]], "c": [HEADER, ROWS[2]]})
     assert new_intake().read("conversations.xlsx", book, COLUMNS, 'sheet = "*"') == ROWS

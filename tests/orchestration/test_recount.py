@@ -22,6 +22,7 @@ def test_added_edited_and_overlapping_files(space):
     tickets = pd.DataFrame({"ticket_id": range(40), "created_at": "2000-01-31", "updated_at": "2000-02-01"})
     space.write("handoffs/desk 1.csv", tickets.assign(conversation_id=january["conversation_id"].array[1500:1540]))
     space.run()
+    tickets["ticket_id"] *= 1.0  # as pandas saves a column that has a blank
     relinked = tickets.assign(conversation_id=january["conversation_id"].array[1600:1640], updated_at="2000-02-02")
     space.write("handoffs/desk 2.csv", relinked)
     may = pd.read_csv(space.root / "inputs/conversations/2000-05.csv")

@@ -22,6 +22,11 @@ class Key:
     changed_at: str | None = None  # a column that says which of two versions is the newer
 
 
+def ticket(column: str) -> str:
+    """SQL. pandas saves ticket 7 as `7.0` when its column has a blank."""
+    return f"regexp_replace({column}, '[.]0$', '')"
+
+
 _LABEL = Key(
     "lower(old.reviewer) is not distinct from lower(new.reviewer) and old.part is not distinct from new.part",
     "old.reviewer is null and old.part is not distinct from new.part",
@@ -35,7 +40,7 @@ KEYS = {
         "old.surface = new.surface and new.flagged_at <= {until}",
     ),
     "handoffs": Key(
-        "coalesce(old.ticket_id = new.ticket_id, old.created_at = new.created_at, true)",
+        f"coalesce({ticket('old.ticket_id')} = {ticket('new.ticket_id')}, old.created_at = new.created_at, true)",
         "old.ticket_id is null and new.created_at <= {until}",
         "updated_at",
     ),

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from failcost.history.catalog import Catalog
+from failcost.history.keys import ticket
 from failcost.history.store import LandedFiles
 from failcost.history.views import of_file
 from failcost.inputs.formats.parquet import read_parquet
@@ -95,7 +96,8 @@ class Recount:
         named = [f"({_rows(log, changed)})" for log in LOG_COLUMNS] + sampled
         # The versions of a ticket that was linked anew lie in several conversations, which must be counted together.
         tickets = f"({_rows('handoffs', counted | now)}) where ticket_id is not null"
-        named.append(f"(from {tickets} qualify count(distinct conversation_id) over (partition by ticket_id) > 1)")
+        linked_to = f"count(distinct conversation_id) over (partition by {ticket('ticket_id')})"
+        named.append(f"(from {tickets} qualify {linked_to} > 1)")
         # Hashes join faster than ids. A conversation that comes along by collision is taken out and put back.
         wanted = " union all ".join(f"select hash(conversation_id) from {rows}" for rows in named)
         unchanged = " union all by name ".join(

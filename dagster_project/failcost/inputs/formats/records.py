@@ -10,20 +10,17 @@ from pathlib import Path
 from typing import Any
 
 from failcost.inputs.formats.grid import check_width, scratch_table
-from failcost.inputs.formats.headers import columns_named, segment_headers, spellings
+from failcost.inputs.formats.headers import columns_named, spellings
 from failcost.inputs.formats.limits import MAX_CELL_BYTES, MAX_DOCUMENT_BYTES, MAX_NESTING, MB
 from failcost.inputs.formats.pages import next_page, stated_rows
 from failcost.inputs.formats.table import EMPTY, FAULT, Cell, Scan, TextTable, plain, pointer
 from failcost.inputs.formats.text import UTF8, as_utf8, encoding_of, head
 from failcost.inputs.questions import Answer, ask
-from failcost.inputs.schemas import TRAFFIC
 from failcost.inputs.source import Source
 from failcost.inputs.turns import ROLE_KEYS
 from failcost.text.formatting import plural
-from failcost.text.sql import literal
 from failcost.workspace.warehouse import Connection
 
-_SAMPLE_ROWS = 20_000
 _MOST_REPLY_KEYS = 10
 _USUAL_LISTS = (
     "data", "tickets", "conversations", "results", "rows", "records", "items", "runs", "spans", "events", "value",
@@ -52,23 +49,12 @@ def keys_of(connection: Connection, relation: str, value: str = "json") -> list[
 
 def _objects_table(connection: Connection, source: Source, objects: str, file: Scan | None = None) -> TextTable:
     """`objects` has the column json, and is all of `file` if that is given. A key's spellings are one column."""
-    is_plain_traffic = source.schema in TRAFFIC and not source.options.format
-    if is_plain_traffic:
-        # A column that plain traffic never fills changes nothing, so a big log need not be searched for its keys.
-        keys = keys_of(connection, f"(from {objects} limit {_SAMPLE_ROWS})")
-        if keys and connection.execute(f"select 1 from {objects} limit 1 offset {_SAMPLE_ROWS}").fetchall():
-            optional = [column for column in source.schema.columns if not column.required]
-            # A segment that no row has must not pass for blanks, so one that starts late is searched for.
-            if not all(each & {*map(plain, keys)} for each in segment_headers(source)):
-                keys = keys_of(connection, objects)
-            keys += [column.name for column in optional if not spellings(source, column) & set(map(plain, keys))]
-    else:
-        keys = keys_of(connection, objects)
+    keys = keys_of(connection, objects)
     check_width(source, keys)
     alike = defaultdict(list)
     for place, key in enumerate(keys):
         alike[plain(key)].append(place)
-    numbered = f"(select json, row_number() over () as source_row from {objects})"
+    numbered = file.numbered if file else f"(select json, row_number() over () as source_row from {objects})"
     is_stray = "not starts_with(json, '{') and json_type(json) not in ('OBJECT', 'NULL')"
 
     def stray_row(located: Source) -> Any:
@@ -77,18 +63,12 @@ def _objects_table(connection: Connection, source: Source, objects: str, file: S
 
     if not keys and (error := stray_row(source)):
         raise error
-    scan = None
-    if file and is_plain_traffic and "" not in alike and 0 < len(alike) == len(keys):
-        # DuckDB takes out the members as it parses, which spares a big log a second parse. It cannot where keys clash.
-        columns, names = ", ".join(f"{literal(key)}: 'varchar'" for key in keys), [f"c{i}" for i in range(len(keys))]
-        scan = Scan("read_json", f"{file.options}, records = true, columns = {{{columns}}}", file.path)
-        relation = f"(from {scan.numbered} as records({', '.join(names)}))"
-    else:
-        members = f"json_extract_string(json, [{', '.join(pointer([key]) for key in keys or [''])}]) as members"
-        relation = f"(select source_row, json, {members} from {numbered} where if({is_stray}, error('{FAULT}'), true))"
-        names = [f"members[{i + 1}]" for i in range(len(keys))]
-    cells = tuple(Cell(keys[own[0]], f"coalesce({', '.join(names[i] for i in own)})") for own in alike.values())
-    return TextTable(relation, cells, decimal=".", uneven_row=stray_row, has_free_keys=True, scan=scan)
+    members = f"json_extract_string(json, [{', '.join(pointer([key]) for key in keys or [''])}]) as members"
+    relation = f"(select source_row, json, {members} from {numbered} where if({is_stray}, error('{FAULT}'), true))"
+    cells = tuple(
+        Cell(keys[own[0]], f"coalesce({', '.join(f'members[{place + 1}]' for place in own)})") for own in alike.values()
+    )
+    return TextTable(relation, cells, decimal=".", uneven_row=stray_row, has_free_keys=True, scan=file)
 
 
 def _lists(structure: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, list[str]]]:

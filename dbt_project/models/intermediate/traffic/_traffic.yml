@@ -79,6 +79,8 @@ unit_tests:
           - {conversation_id: stale, handed_off: false, updated_at: 2026-06-01, arrived_in_run: 2, source_file: later.csv}
           - {conversation_id: two, ticket_id: a, handed_off: true, arrived_in_run: 1, source_file: two.csv}
           - {conversation_id: two, ticket_id: b, handed_off: false, arrived_in_run: 2, source_file: later.csv}
+          - {conversation_id: float, ticket_id: '7.0', handed_off: true, arrived_in_run: 1, source_file: float.csv}
+          - {conversation_id: float, ticket_id: '7', handed_off: false, arrived_in_run: 2, source_file: later.csv}
           - {conversation_id: wrong, ticket_id: c, handed_off: true, created_at: 2026-06-01, updated_at: 2026-06-01, source_file: wrong.csv}
           - {conversation_id: right, ticket_id: c, handed_off: true, created_at: 2026-06-01, updated_at: 2026-06-02, source_file: right.csv}
     expect:
