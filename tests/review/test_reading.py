@@ -215,6 +215,19 @@ def test_a_conversation_in_both_draws_is_not_in_dispute_with_itself(serve, unrea
     assert first.listed(mode="rude", unblind=True) - first.listed(mode="lost", unblind=True) == {both}
 
 
+def test_a_conversation_that_comes_again_in_the_other_draw_is_not_ticked_and_keeps_its_mode(serve, unread):
+    assert cli("draw", "coding", unread.root, "--month", "2026-06", "--size", 30, "--format", "csv").exit_code == 0
+    first, both = serve(), min(set(drawn_ids(unread)) & set(drawn_ids(unread, "coding")))
+    audit, coding = ({"conversation_id": both, "arm": arm, "month": "2026-06"} for arm in ("audit", "coding"))
+    # Putting it off and undoing that lets it be opened out of turn.
+    assert first.post("undo", action=first.post("label", **coding, verdict=None).json()["undo"]).ok
+    assert first.post("label", **audit, verdict="fail", modes=["lost"]).ok
+    shown = first.get("read", arm="coding", month="2026-06", id=both).text
+    assert ("in both draws" in shown, " checked" in shown) == (True, False)
+    assert "as fail: lost" in first.post("label", **coding, verdict="fail").json()["said"]
+    assert first.listed(mode="lost", unblind=True) == {both}
+
+
 def test_a_copy_of_the_pages_file_does_not_bring_back_a_label_that_was_undone(serve, unread):
     first = serve()
     _, action = first.label("fail", "lost")

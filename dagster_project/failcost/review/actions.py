@@ -104,13 +104,15 @@ def label(desk: Desk, reviewer: str, form: DrawnLabelForm) -> Outcome:
         journal = desk.store.journal(place)
         if not form.verdict and entry.key in journal.labels:
             raise FailcostError("You have labelled this one already, so it cannot be put off.")
-        _refuse_stale(journal.newest(conversation_id, reviewer), form.seen, entry)
-        if entry.key in journal.labels and _has_ruling(desk, conversation_id, place.month):
-            raise FailcostError("It has a ruling, which counts in place of your label. Change that under Browse.")
         # A conversation can be in both draws, and nobody should be in dispute with their own earlier label.
         held = {each: desk.store.journal(each).labels.get(entry.key) for each in (Place(a, place.month) for a in ARMS)}
         own = {each: earlier for each, earlier in held.items() if earlier}
-        if form.verdict == "pass" and set(form.modes) - {mode for each in own.values() for mode in each.modes}:
+        if form.verdict == "fail" and not form.modes and place not in own:
+            entry.modes = [mode for each in own.values() for mode in each.modes]
+        _refuse_stale(journal.newest(conversation_id, reviewer), form.seen, entry)
+        if entry.key in journal.labels and _has_ruling(desk, conversation_id, place.month):
+            raise FailcostError("It has a ruling, which counts in place of your label. Change that under Browse.")
+        if form.verdict == "pass" and set(form.modes) - set(own[place].modes if place in own else ()):
             raise FailcostError("A mode is ticked. Press F to fail it, or untick the mode to pass it.")
         desk.claims.release(reviewer)
         for each in {place, *own} if form.verdict else {place}:

@@ -1,6 +1,7 @@
 """The routes. Pages are rendered here, and the script sends actions as JSON."""
 
 import re
+import unicodedata
 from collections.abc import Awaitable, Callable, Collection
 from dataclasses import asdict, dataclass
 from datetime import datetime
@@ -59,7 +60,7 @@ class NameForm(BaseModel):
 
 
 def reviewer_name(typed: str) -> str:
-    name = " ".join(typed.split())
+    name = unicodedata.normalize("NFC", " ".join(typed.split()))
     if not (0 < len(name) <= 60 and name.isprintable()) or name.lower() == RULING:
         raise FailcostError(f"A reviewer's name has 1 to 60 characters, and cannot be “{RULING}”.")
     return name

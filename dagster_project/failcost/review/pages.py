@@ -82,10 +82,11 @@ def read(desk: Desk, reviewer: str, query: Query) -> Page:
         }
     if conversation_id in progress.due:
         desk.claims.claim(reviewer, conversation_id)
+    # Only a label in this draw is ticked: on one that seems new, the mode's key would untick it.
     own = progress.journal.labels.get((conversation_id, reviewer.lower()))
     other_arm = Place("coding" if place.arm == "audit" else "audit", place.month)
     twin = desk.store.journal(other_arm).labels.get((conversation_id, reviewer.lower()))
-    values |= _form(desk, place.month, progress.journal, conversation_id, reviewer, own or twin)
+    values |= _form(desk, place.month, progress.journal, conversation_id, reviewer, own)
     values |= _chat(desk, conversation_id, progress.draw.conversation_ids)
     return "read.html", values | {"own": own, "twin": twin}
 
