@@ -9,7 +9,7 @@ from pytest import approx
 from failcost.alerts.judges import judge_accuracy_shifted
 from failcost.alerts.rules import Facts
 from failcost.alerts.suites import validate
-from failcost.estimates.judges import judge_checks, judge_quality
+from failcost.estimates.judges import Judges, judge_checks
 from failcost.estimates.segments import segment_rates
 from failcost.settings import Settings
 from tests.simulation import judged, leads, scores
@@ -60,11 +60,23 @@ def test_a_draw_that_crosses_another_biases_nothing(crossed):
 def test_the_bands_of_segments_and_judges_hold(crossed):
     population, estimates, slices = crossed
     case, flag = population.has_mode[:, 0], population.flag[:, 0]
-    parts, quality = segment_rates(estimates, slices), judge_quality(estimates, slices)
+    parts, quality = segment_rates(estimates, slices), Judges(estimates, slices).quality()
     checks = [(parts[parts.value == str(v)], "occurrences", case[population.release == v].sum()) for v in (0, 1)]
     truths = {"recall": flag[case], "precision": case[flag], "false_positive_rate": flag[~case]}
     for rows, name, truth in checks + [(quality, name, each.mean()) for name, each in truths.items()]:
         assert ((rows[f"{name}_low"] <= truth) & (truth <= rows[f"{name}_high"])).mean() >= 0.93, name
+
+
+@pytest.mark.parametrize("is_worse", [False, True])
+def test_among_many_values_only_one_that_is_worse_stands_out(is_worse):
+    random = np.random.default_rng(0)
+    release, rate = random.integers(10, size=judged.CONVERSATIONS), np.full((judged.CONVERSATIONS, 6), 0.15)
+    rate[release == 0, 0] *= 4 if is_worse else 1
+    case = random.random(rate.shape) < rate
+    parts = segment_rates(*trials([leads.month_of(Judged.of(case, case * 1.0, case, release))], 100)[:2])
+    real = (parts.value == "0") & (parts["mode"] == "m0") & is_worse
+    assert parts[~real].groupby("month").stands_out.any().mean() <= 0.05
+    assert parts[real].stands_out.sum() >= 50 * is_worse
 
 
 def test_a_value_never_has_more_cases_than_conversations():
@@ -81,7 +93,8 @@ def test_a_judge_that_stops_catching_its_mode_is_noticed_and_a_steady_one_is_not
     usual, blind = leads.release(0.02), judged.simulated(0.02, 0.3)
     blind = Judged.of(usual.has_mode, blind.score[:, :1], blind.flag[:, :1], usual.release)
     estimates, slices, _ = trials([leads.month_of(each) for each in (usual, usual, usual, blind)], 10)
-    checks = judge_checks(estimates, slices, judge_quality(estimates, slices))
+    judges = Judges(estimates, slices)
+    checks = judge_checks(estimates, judges, judges.quality())
     shifted = (checks[["recall_gap", "false_positive_rate_gap"]] > 0).any(axis=1)
     assert shifted.tolist() == [False, False, False, True] * 10
     alerts = validate(Facts(lambda name: checks, Settings(), date.min), [judge_accuracy_shifted]).alerts
@@ -106,5 +119,5 @@ def test_a_judge_of_a_mode_that_was_split_is_scored_on_its_parts():
     estimates, slices, _ = trials([leads.month_of(split)], 1)
     modes = estimates.study.mode_months
     modes["parent"] = modes["mode"].map({"m1": "m0"})
-    parent, child = judge_quality(estimates, slices).precision
+    parent, child = Judges(estimates, slices).quality().precision
     assert parent == child > 0.2

@@ -142,4 +142,5 @@ def trials(months, count, seed=0):
         **{name: frames.pop(name) for name in ("mode_judges", "read_segments", "frame_segments")},
     )
     traffic = slices.frame_segments.groupby(["month", "segment", "value"], as_index=False).conversations.sum()
-    return estimates_of(frames | {"read_cells": frames["reads"]}), slices, traffic
+    inputs = {"flags": {"judged_all": population.modes}}
+    return estimates_of(frames | {"read_cells": frames["reads"]}, inputs=inputs), slices, traffic

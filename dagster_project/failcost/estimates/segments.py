@@ -11,6 +11,7 @@ from failcost.estimates.estimates import Estimates
 from failcost.estimates.slices import Slices, groups_holding
 from failcost.estimates.study import columns, numbers, places
 from failcost.stats.bands import Band, Bools, Floats, Ints, ratio
+from failcost.stats.score import Tally
 from failcost.stats.strata import Matrix, ReadValues
 
 _CASES_THAT_STAND_OUT = 3  # the highest of many rates that rest on fewer would be luck
@@ -60,9 +61,16 @@ class Segment:
         design = self.counts.design
         return groups_holding(design, self.cells["signature"], self._numbers(self.cells), self._shape[1])
 
-    def _band(self, values: ReadValues) -> Band:
+    def _tally(self, values: ReadValues) -> Tally:
+        """Months x (values x modes)."""
         most = self._held[..., None] * np.broadcast_to(values.most, (len(self._held), *self._shape[::2]))[:, :, None]
-        tally = self.counts.design.strata.tally(values.changed(self._spread, most.reshape(*most.shape[:2], -1)))
+        return self.counts.design.strata.tally(values.changed(self._spread, most.reshape(*most.shape[:2], -1)))
+
+    @cached_property
+    def _occurring(self) -> Tally:
+        return self._tally(self.counts.occurring)
+
+    def _band(self, tally: Tally) -> Band:
         band = tally.count_band(self.counts.confidence)
         return Band.of(*(end.reshape(self._shape) for end in (band.point, band.low, band.high)))
 
@@ -89,28 +97,40 @@ class Segment:
         values = self.counts.occurring
         least, most = self._count(values.low), np.maximum(self._size - self._reads, 0) + self._count(values.high)
         point = self._parts(values, self.counts.occurrences.point)
-        return Band.exact(point).covering(self._band(values).within(least, most))
+        return Band.exact(point).covering(self._band(self._occurring).within(least, most))
 
     def cost(self, known: Bools) -> Band:
         """`known` is months x modes."""
         counts, prices, occurrences = self.counts, self.counts.study.prices, self._occurrences
         handoffs = Band.of(self._parts(counts.escalated, counts.escalations.point), 0, occurrences.high)
         ends = prices[:, None].cost(occurrences, handoffs)
-        band = self._band(counts.priced(prices)).within(ends.low, ends.high)
+        band = self._band(self._tally(counts.priced(prices))).within(ends.low, ends.high)
         return Band.exact(ends.point).covering(band).where(known[:, None])
+
+    def _stands_out(self, cases: Floats) -> Bools:
+        """Among many values and modes some band lies high by chance, so they share one band's chance of erring."""
+        counts, compared = self.counts, (self._size > 0) & (self.counts.rated & self.counts.named)[:, None]
+        # The month's reads in doubt, such as failures with no mode, could all be cases.
+        overall = np.fmax(counts.occurrences.point, counts.tally.upper.total) * counts.per_conversation
+        line = overall[:, None] * self._size
+        above = compared & (cases >= _CASES_THAT_STAND_OUT) & (self._occurrences.low > line)
+        month, value, mode = cells = np.nonzero(above)
+        level = 1 - (1 - counts.confidence) / compared.sum(axis=(1, 2))[month]
+        low = self._occurring[month, value * self._shape[2] + mode].count_band(level).low
+        above[cells] = np.maximum(low, self._count(counts.occurring.low)[cells]) > line[cells]
+        return np.asarray(above)
 
     def table(self, **more: Band) -> pd.DataFrame:
         study = self.counts.study
         cases = np.ceil(self._count(study.occurring) - 1e-9)
         rate = self._occurrences.times(ratio(1, self._size)).within(0, 1)
-        above = rate.low > self.counts.rate_of_conversations.point[:, None]
         figures: dict[str, Band | Floats | Bools] = {
             "conversations": self._size,
             "reads": self._reads,
             "cases_read": cases,
             "occurrences": self._occurrences,
             "rate_of_conversations": rate,
-            "stands_out": above & (cases >= _CASES_THAT_STAND_OUT) & self.counts.named,
+            "stands_out": self._stands_out(cases),
         }
         row, mode = np.nonzero(self.counts.rated[study.month_index(self.values)])
         keys = self.values.iloc[row].reset_index(drop=True)

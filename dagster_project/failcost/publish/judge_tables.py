@@ -53,7 +53,10 @@ JUDGE_TABLES = (
             count("cases_read", "Those of them that have the mode."),
             *band("occurrences", "Conversations with this value that have the mode."),
             *band("rate_of_conversations", "Those as a fraction of the value's conversations."),
-            yes_no("stands_out", "Three cases or more were read, and its whole band is above the month's rate."),
+            yes_no(
+                "stands_out",
+                "Three cases or more were read, and its rate is above the month's by more than chance explains.",
+            ),
             *band("cost", "What they cost. NULL with no price."),
         ),
     ),
