@@ -8,6 +8,7 @@ from scipy import optimize, stats
 
 from failcost.publish.tables import TABLES
 from tests.months import Months
+from tests.pages import copy_of, page, up_to
 
 TYPICAL, NO_POOL, NO_CODING, NO_FAILURE, CENSUS, MANY_INTENTS = (f"2024-{n:02}" for n in range(1, 7))
 NO_AUDIT, HAND_PICKED, NOTHING_CODED, STRAY_PASS, NO_HANDOFFS, PARTLY_CODED = (f"2024-{n:02}" for n in range(7, 13))
@@ -167,11 +168,17 @@ def test_without_handoffs_a_cost_per_handoff_is_unknown(edges):
     assert "handoffs_unmatched" in codes(edges, NO_HANDOFFS)
 
 
-def test_uncoded_failures_are_unclassified_and_raise_only_high_ends(edges):
+def test_uncoded_failures_are_unclassified_and_shared_out(edges):
     rates = edges.query(f"from mode_rates where month = '{PARTLY_CODED}-01'").set_index("mode")
-    assert rates.occurrences[["x", "unclassified", "unseen"]].tolist() == approx([80, 20, 0])
+    assert rates.occurrences[["x", "unclassified", "unseen"]].tolist() == approx([100, 20, 0])
     assert rates.occurrences_high["unseen"] == approx(rates.occurrences_high["unclassified"])
     assert edges.query(f"from mode_rates where mode = 'unclassified' and month = '{TYPICAL}-01'").empty
+
+
+def test_the_report_adds_a_modes_share_of_the_uncoded_failures(edges):
+    html = page(up_to(copy_of(edges), PARTLY_CODED))
+    assert "With its own 80, that makes 100." in html
+    assert "no failure has a mode" not in html
 
 
 def test_a_small_audit_says_how_many_more_to_read(edges):

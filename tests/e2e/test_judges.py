@@ -228,6 +228,20 @@ def test_a_drawn_row_that_has_left_the_logs_is_not_waited_for(space):
     assert space.run().row("leads", value="2025-03-10").command.startswith("failcost draw all")
 
 
+def test_alerts_name_a_segment_that_a_file_lacks_and_each_sheet_once(space):
+    rows = ROWS[:300]
+    space.configure('[inputs.conversations]\nsegments = ["channel"]\n')
+    space.write("conversations/new.csv", rows[:260][["conversation_id", "started_at", "channel"]])
+    space.write("conversations/old.csv", rows[260:][["conversation_id", "started_at"]])
+    for reviewer, count in (("first", 2), ("second", 1)):
+        space.write(
+            f"audit/{reviewer}.csv", rows[:count][["conversation_id"]].assign(verdict="fail", reviewer=reviewer)
+        )
+    assert "The channel of 40 conversations" in space.run().row("alerts", code="segment_not_recorded").message
+    message = space.row("alerts", code="audit_not_coded").message
+    assert (message.count("first.csv"), message.count("second.csv")) == (1, 1)
+
+
 def test_a_list_of_flags_has_a_recall_only_if_it_is_said_to_have_seen_all(space):
     months = Months().typical("2026-06", flag="y").add("2026-06", 5, audit="y").write(space)
     row = months.run().row("judge_quality", judge="y")

@@ -48,7 +48,7 @@ def _print_modes(connection: Connection, summary: Any) -> None:
         _print_ranking(sentences.without_remainder(summary), modes)
     for rate in remainder:
         uncoded = rows(connection, f"from mode_cases where month = '{summary.month}' and mode = '{rate.mode}'")
-        paragraph(sentences.remainder(summary, rate, [case.conversation_id for case in uncoded], _exact(summary)))
+        paragraph(sentences.remainder(rate, [case.conversation_id for case in uncoded], _exact(summary)))
     ranking = [mode for mode in modes if mode.priced]
     run_rates = rows(connection, f"from run_rates where month = '{summary.month}' and cost is not null order by rank")
     decided_on = ranking

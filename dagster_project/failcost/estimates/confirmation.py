@@ -1,6 +1,6 @@
 """What the reads say of each lead: is the mode itself more common in that segment than in its baseline?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -193,10 +193,12 @@ class Confirmation:
         known &= np.arange(len(known))[:, None] < counts.tracking.split  # its parts have prices of their own
         is_priced = confirmed & (self._mode >= 0) & known[self.month, self._mode]
         excess = self._tally(self._cases, size, size).band(counts.confidence).within(0, size).where(confirmed)
+        rate = self._mean(self._tally(self._cases, 1, 0), self.own).within(0, 1)
+        unknown = counts.has_no_modes[self.month] & (self._mode >= 0)
         return {
             "conversations": np.where(size > 0, np.rint(size), np.nan),
             "reads": (self.own.reads & counts.study.is_read[:, None]).sum(axis=0).astype(float),
-            "rate_of_conversations": self._mean(self._tally(self._cases, 1, 0), self.own).within(0, 1),
+            "rate_of_conversations": replace(rate, point=np.where(unknown, np.nan, rate.point)),
             "baseline_rate": self._mean(-self._tally(self._cases, 0, 1), self.baseline).within(0, 1),
             "excess_occurrences": excess,
             "cost": self._mean(self._tally(costs, size, 0), self.own).where(is_priced),

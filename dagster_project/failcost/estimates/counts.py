@@ -13,6 +13,7 @@ from failcost.stats.intervals import wilson_at
 from failcost.stats.money import Prices, fit_to_handoffs
 from failcost.stats.projection import Projection, weighted_share
 from failcost.stats.score import Tally
+from failcost.stats.sharing import shared_out
 from failcost.stats.strata import Matrix, ReadValues, column
 from failcost.workspace.tables import UNCLASSIFIED
 
@@ -72,8 +73,26 @@ class Counts:
         """Months x modes: what a whole month would come to, if the rest of it were like the part."""
         return figure.times(ratio(1, self.share_of_month)[:, None])
 
-    def values(self, shares: Matrix, unsure: Floats, most: Floats | float = 1.0) -> ReadValues:
-        """`unsure` is what each read could add to any named mode. It counts towards high ends alone.
+    @cached_property
+    def _shares_out(self) -> Bools:
+        """By month. Once `unclassified` has a price, to share it out as well would count it twice."""
+        prices = np.fmax(self.study.attribute("per_occurrence"), self.study.attribute("per_handoff"))
+        return np.isnan(prices[:, self.study.modes.get_loc(UNCLASSIFIED)])
+
+    def share_out(self, cases: Matrix, among: Floats | Bools | float = 1.0) -> Matrix:
+        """What the uncoded failures among these reads are expected to have. Hand-picked failures are no guide."""
+        study, design = self.study, self.design
+        coded = study.coded * among * (design.in_audit | design.in_coding)
+        return shared_out(design.strata, cases, coded, study.uncoded * among * self._shares_out[study.read_month])
+
+    @cached_property
+    def shared(self) -> Matrix:
+        """Reads x modes: each mode's share of the failures that have none."""
+        return self.share_out(self.study.occurring)
+
+    def values(self, shares: Matrix, shared: Matrix, unsure: Floats, most: Floats | float = 1.0) -> ReadValues:
+        """`shared` counts towards the point alone. `unsure` is what each read could add to any named mode, and counts
+        towards high ends alone.
 
         Where reviewers disagree, either may be right: the low end has no such case, and the high end has it whole.
         """
@@ -82,7 +101,7 @@ class Counts:
             low, high = Matrix(shares.multiply(votes >= UNANIMOUS)), Matrix(shares.multiply(votes.power(-1)))
         if unsure.any():
             high = Matrix(high + column(unsure) @ Matrix(self.named[None] * 1.0))
-        return ReadValues(shares, low, high, np.asarray(most))
+        return ReadValues(Matrix(shares + shared) if shared.nnz else shares, low, high, np.asarray(most))
 
     @cached_property
     def unsure(self) -> Floats:
@@ -91,7 +110,7 @@ class Counts:
 
     @cached_property
     def occurring(self) -> ReadValues:
-        return self.values(self.study.occurring, self.unsure)
+        return self.values(self.study.occurring, self.shared, self.unsure)
 
     @cached_property
     def with_splits(self) -> ReadValues:
@@ -118,37 +137,42 @@ class Counts:
         """From the weighted reads, with no assumption about the surfaces."""
         return self._band(self.occurring, self.tally, confidence)
 
-    def _share(self, values: Matrix, failed: Floats) -> Projection:
-        coding, failures = self.design.coding.strata, column(failed)
-        coded = coding.count(failures)
+    def _share(self, values: Matrix) -> Projection:
+        """Of the failures that have a mode."""
+        coding, failures = self.design.coding.strata, column(self.study.coded)
+        coded, values = coding.count(failures), Matrix(values.multiply(self.named[None] * 1.0))
+        known = (coded > 0) & self.named
         sums = coding.total(values), coding.total(failures), coding.total(failures, coding.weight**2)
         return Projection(
             failure_rate=self.failure_rate[:, None],
-            unweighted_share=wilson_at(ratio(coding.count(values), coded), coded, self.confidence).where(coded > 0),
-            weighted_share=weighted_share(*sums, self.confidence).where(coded > 0),
+            unweighted_share=wilson_at(ratio(coding.count(values), coded), coded, self.confidence).where(known),
+            weighted_share=weighted_share(*sums, self.confidence).where(known),
             conversations=self.design.covered[:, None],
             confidence=self.confidence,
         )
 
     @cached_property
     def projection(self) -> Projection:
-        return self._share(self.study.occurring, self.study.failed)
+        return self._share(self.study.occurring)
 
     @cached_property
     def escalation_projection(self) -> Projection:
-        return self._share(self.escalated.point, self.study.failed)
+        return self._share(self._handoff_shares)
 
     @cached_property
     def is_projected(self) -> Bools:
         """A projection of zero would deny cases that were read, so it gives way to the direct estimate."""
-        return ~self.design.coded[:, None] & (self.projection.occurrences.point > 0) & self.named
+        return (~self.design.coded & self._shares_out)[:, None] & (self.projection.occurrences.point > 0)
+
+    @cached_property
+    def has_no_modes(self) -> Bools:
+        """Months whose samples have failures, and no mode on any of them."""
+        return ~self.design.coded & (self.study.count(self.study.coded * self.design.in_coding) == 0)
 
     def _published(self, direct: Band, projected: Floats) -> Band:
         """The point is unknown where failures have no mode and nothing says how they divide."""
-        design = self.design
         point = np.where(self.is_projected, np.maximum(projected, direct.low), direct.point)
-        no_modes = ~design.coded[:, None] & np.isnan(self.projection.weighted_share.point) & self.named
-        point = np.where(no_modes & (self.study.cases(design.in_audit) == 0), np.nan, point)
+        point = np.where(self.has_no_modes[:, None] & self.named, np.nan, point)
         return replace(direct.covering(Band.exact(point)), point=point)
 
     @cached_property
@@ -162,16 +186,23 @@ class Counts:
     def _where_any(self, by_stratum: Floats) -> Floats:
         return (self.design.strata.by_group(by_stratum) > 0)[:, :, None].astype(float)
 
-    def _without_remainder(self, published: Band, values: ReadValues, skipped: Floats) -> Band:
+    def _without_remainder(self, published: Band, values: ReadValues) -> Band:
         if not self.study.uncoded.any():
             return published
-        high = self.design.strata.tally(self.values(values.point, skipped, values.most)).high(self.confidence)
+        is_uncoded = column(self.study.uncoded > 0) @ Matrix(self.named[None] * 1.0)
+        as_shared = Matrix(values.high + (values.point - values.high).multiply(is_uncoded))
+        strata = self.design.strata
+        tally = strata.tally(replace(values, high=as_shared))
+        # Only the coded failures show how they divide, so the sample counts as that much smaller.
+        coded_share = ratio(strata.total(column(self.study.coded)), strata.total(column(self.study.failed)), 1.0)
+        high = replace(tally, unread=ratio(tally.unread, coded_share, 0.0)).high(self.confidence)
+        high = np.where(coded_share > 0, high, np.inf)
         return replace(published, high=np.fmin(published.high, np.fmax(high, published.point)))
 
     @cached_property
     def coded_occurrences(self) -> Band:
-        """With the high end that holds if no failure without a mode has this one."""
-        return self._without_remainder(self.occurrences, self.occurring, self.design.skipped.astype(float))
+        """With the high end that holds if the failures without a mode divide as the others do."""
+        return self._without_remainder(self.occurrences, self.occurring)
 
     def _caught(self, values: ReadValues, by_cell: Floats) -> tuple[ReadValues, Floats]:
         flagged, held = self.study.flagged, self.design.in_strata(by_cell * self.study.cell_flagged)
@@ -179,7 +210,7 @@ class Counts:
 
     @cached_property
     def has_floor(self) -> Bools:
-        return (self.has_rates & (self.study.count(self.design.in_coding) > 0))[:, None]
+        return (self.has_rates & ~self.has_no_modes & (self.study.count(self.design.in_coding) > 0))[:, None]
 
     @cached_property
     def floor_tally(self) -> Tally:
@@ -187,7 +218,7 @@ class Counts:
 
     @cached_property
     def floor(self) -> Band:
-        """What the flags caught. Unknown with no coding sample."""
+        """What the flags caught. Unknown with no coding sample, or no mode on any failure."""
         values, pool = self._caught(self.occurring, self.study.cell_size)
         return self._band(values, self.floor_tally, self.confidence, pool).where(self.has_floor)
 
@@ -235,9 +266,15 @@ class Counts:
         return self.design.in_strata(numbers(self.study.frame_cells["handoffs"]))
 
     @cached_property
+    def _handoff_shares(self) -> Matrix:
+        return self.study.shares("share_of_handoff", self.study.uncoded * self._handed_off)
+
+    @cached_property
     def escalated(self) -> ReadValues:
-        shares = self.study.shares("share_of_handoff", self.study.uncoded * self._handed_off)
-        return self.values(shares, self.unsure * self._handed_off, self._where_any(self._handoffs))
+        shared = self.share_out(self._handoff_shares, self._handed_off)
+        return self.values(
+            self._handoff_shares, shared, self.unsure * self._handed_off, self._where_any(self._handoffs)
+        )
 
     @cached_property
     def escalations(self) -> Band:
@@ -250,14 +287,14 @@ class Counts:
             for held in [np.maximum(self._handoffs, strata.reads * (strata.weight == 1)) * part]
         )
         direct = self._band(values, strata.tally(values), self.confidence, handoffs)
-        direct = replace(direct, point=np.minimum(point, handoffs))
+        direct = replace(direct, point=np.minimum(np.minimum(point, self.tally.point), handoffs))
         band = self._published(direct, np.minimum(self.escalation_projection.occurrences.point, handoffs))
         shared = self.tracked & ~np.isnan(self.study.prices.per_handoff.point)
         return fit_to_handoffs(band, shared, handoffs).where(self.handoffs_known[:, None])
 
     @cached_property
     def coded_escalations(self) -> Band:
-        band = self._without_remainder(self.escalations, self.escalated, self.design.skipped * self._handed_off)
+        band = self._without_remainder(self.escalations, self.escalated)
         return band.where(self.handoffs_known[:, None])
 
     @cached_property

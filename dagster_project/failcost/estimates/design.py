@@ -13,7 +13,6 @@ from failcost.stats.bands import Bools, Floats, Ints, ratio
 from failcost.stats.significance import fewer_p_value, more_failures_p_value
 from failcost.stats.strata import Matrix, Strata, incidence
 
-MEASURED_CODED_SHARE = 0.8
 _READS_THAT_HOLD_A_PASS = 10
 
 
@@ -124,9 +123,14 @@ class Design:
 
     @cached_property
     def coded(self) -> Bools:
-        """Months in which few audit failures, or none, lack a mode."""
-        uncoded = self.study.count(self.study.uncoded * self.in_audit)
-        return uncoded <= (1 - MEASURED_CODED_SHARE) * self.audit_failures + 1e-9
+        """Months whose reads say in which ways all traffic fails, and not only the pool.
+
+        A mode on a read that is in both samples does not show that the audit was given modes.
+        """
+        study, sampled = self.study, self.in_audit | self.in_coding
+        of_all_traffic = np.where(self.steered[study.read_month], sampled, self.in_audit & ~self.in_coding)
+        lacking = np.where(study.count(study.coded * sampled)[study.read_month] > 0, self.in_audit, sampled)
+        return (study.count(study.coded * of_all_traffic) > 0) | (study.count(study.uncoded * lacking) == 0)
 
     @cached_property
     def steered(self) -> Bools:
@@ -275,11 +279,11 @@ class Design:
         pool = self.pool_cells & self.covered_cells & ~(self.census & self.coded)[study.cell_month]
         in_pool = pool[study.read_cell]
         on_list = in_pool & self.failures_only[month]
-        # Where the audit's failures have no modes, its reads would only blur what the coding sheet saw.
-        sampled = np.where(in_pool, self.in_coding | (self.in_audit & self.coded[month]), self.in_audit)
+        # An audit without modes would only blur what the coding sheet saw. A steered sheet is no sample without it.
+        joins = self.in_audit & (self.coded | self.steered)[month]
+        sampled = np.where(in_pool, self.in_coding | joins, self.in_audit)
         sampled &= self.covered_cells[study.read_cell] & (~on_list | (study.failed > 0) | self.skipped)
-        is_case = study.failed > study.uncoded
-        alone = ~sampled & (is_case | (study.is_read & ~self.in_audit & ~on_list))
+        alone = ~sampled & ((study.coded > 0) | (study.is_read & ~self.in_audit & ~on_list))
         # A later draw in traffic that no audit covers would add its cases to a figure that is about other traffic.
         alone &= self.covered_cells[study.read_cell] | ~self.coding_draw.sampled
         chance = _distinct(self._audit_chance, np.where(pool, self._coding_chance, -1))

@@ -52,7 +52,8 @@ class Estimates(Counts):
             return np.asarray(values.sum(axis=1), float)
 
         # A read whose mode is unknown is given the dearest one.
-        high = np.where(unsure, costs.high.max(axis=1).toarray().ravel(), whole(costs.high) * (self.unsure == 0))
+        otherwise = np.where(self.unsure == 0, whole(costs.high), whole(costs.point))
+        high = np.where(unsure, costs.high.max(axis=1).toarray().ravel(), otherwise)
         dearest = costs.most.max(axis=2, keepdims=True)
         seen = np.zeros(len(self.ranked))
         np.maximum.at(seen, self.study.read_month, high)

@@ -13,7 +13,7 @@ from failcost.estimates.study import columns, numbers, places
 from failcost.stats.bands import Band, Bools, Floats, Ints, ratio
 from failcost.stats.score import Tally
 from failcost.stats.shares import share_band
-from failcost.stats.strata import Matrix, ReadValues, incidence
+from failcost.stats.strata import Matrix, ReadValues, column, incidence
 
 POOLED_MONTHS = 6
 # Each is the first kind of read as a share of both. A kind is whether it was flagged, and whether it is a case.
@@ -85,10 +85,31 @@ class Judges:
 
     @cached_property
     def _cases(self) -> tuple[Floats, Floats, Floats]:
-        """Each read's share of the pair's mode, and the least and most that it could be."""
+        """Each read's share of the pair's mode by its labels, and the least and most that it could be."""
         values, mode = self.counts.with_splits, places(self.counts.study.modes, self._pairs["mode"])
         point, low, high = (np.minimum(each[:, mode].toarray(), 1) for each in (values.point, values.low, values.high))
-        return point, low, high
+        return point * ~self._is_uncoded, low, high
+
+    @cached_property
+    def _is_uncoded(self) -> Bools:
+        return self.counts.study.uncoded[:, None] > 0
+
+    def _side(self, flagged: bool) -> Bools:
+        return np.asarray(self._seen & (self._flagged == flagged))
+
+    @cached_property
+    def _expected(self) -> Floats:
+        """A failure with no mode is shared out as the others on its side of the judge's cut-off divide."""
+        expected = self._cases[0].copy()
+        for side in map(self._side, (True, False)):
+            for pair in np.flatnonzero((side & self._is_uncoded).any(axis=0)):
+                expected[:, [pair]] += self.counts.share_out(column(self._cases[0][:, pair]), side[:, pair]).toarray()
+        return expected
+
+    def _lacks_modes(self, flagged: bool) -> Bools:
+        """Months x pairs: the failures on this side of the cut-off have no mode, so nothing says how they divide."""
+        study, side = self.counts.study, Matrix(self._side(flagged) * self._used * 1.0)
+        return (study.cases(study.uncoded > 0, side) > 0) & (study.cases(study.coded > 0, side) == 0)
 
     @cached_property
     def _groups_with(self) -> dict[bool, Floats]:
@@ -96,9 +117,9 @@ class Judges:
         return {flagged: self.counts.design.groups_with(cells == flagged) for flagged in (True, False)}
 
     def _kind(self, flagged: bool, is_case: bool) -> ReadValues:
-        point, low, high = self._cases
+        point, (_, low, high) = self._expected, self._cases
         ends = (point, low, high) if is_case else (1 - point, 1 - high, 1 - low)
-        point_of, low_of, high_of = (Matrix(end * (self._seen & (self._flagged == flagged))) for end in ends)
+        point_of, low_of, high_of = (Matrix(end * self._side(flagged)) for end in ends)
         return ReadValues(point_of, low_of, high_of, self._groups_with[flagged])
 
     def _usable(self, measure: str) -> Bools:
@@ -107,7 +128,8 @@ class Judges:
         shows = design.coded if measure == "recall" else ~design.failures_only
         looked = tracking.looked_for[:, places(self.counts.study.modes, self._pairs["mode"])]
         ran = self._ran if measure == "precision" else self._by_month(self.rows["is_known"].to_numpy())
-        return np.asarray(ran & looked & (design.has_rates & shows)[:, None])
+        unknown = self._lacks_modes(True) | (self._lacks_modes(False) & (measure == "recall"))
+        return np.asarray(ran & looked & (design.has_rates & shows)[:, None] & ~unknown)
 
     def _window(self, measure: str, lags: range) -> tuple[Ints, Bools]:
         """Lags x rows: each source month, and whether it is used."""
@@ -148,7 +170,7 @@ class Judges:
             "reads": self.count(self._seen),
             "cases_read": self.count(is_case),
             "misses_read": np.where(self.rows["is_known"], self.count(is_case & ~self._flagged), np.nan),
-            "false_alarms_read": self.count(~is_case & self._flagged),
+            "false_alarms_read": self.count(~is_case & self._flagged & ~self._is_uncoded),
             "pooled_months": np.maximum(*(self._window(m, pooled)[1].sum(axis=0) for m in ("recall", "precision"))),
         }
         for measure in _MEASURES:

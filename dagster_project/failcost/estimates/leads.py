@@ -17,7 +17,7 @@ _KEY = ["month", "segment", "value"]
 
 
 def _commands(counts: Counts, leads: pd.DataFrame) -> list[str | None]:
-    """What is drawn is read first. A draw's size counts what it holds, and a thin baseline needs the month's."""
+    """Missing labels come first. A draw's size counts what it holds, and a thin baseline needs the month's."""
     study = counts.study
     rows = study.draw_rows.merge(study.draw_steps, on=["month", "arm", "step"])
     # One that has left the logs is not among the reads, and reading it would change nothing.
@@ -33,7 +33,7 @@ def _commands(counts: Counts, leads: pd.DataFrame) -> list[str | None]:
         draw, more = f"failcost draw all --month {lead['month']:%Y-%m}", lead["reads_to_confirm"]
         size = max(held, DEFAULT_SEGMENT_SIZE) if np.isnan(more) else held + more
         command = f"{draw} --where {shlex.quote('='.join([lead['segment'], lead['value']]))} --size {size:.0f}"
-        if unread or (np.isnan(more) and month_unread):
+        if unread or lead["has_uncoded"] or (np.isnan(more) and month_unread):
             command = READ_WHAT_IS_DRAWN
         elif np.isnan(more):
             command = f"{draw} --size {month_held + DEFAULT_STEERED_SIZE:.0f} && {command}"
@@ -54,4 +54,5 @@ def leads(counts: Counts, slices: Slices, segment_traffic: pd.DataFrame) -> pd.D
         reads_to_confirm=confirmation.reads_to_confirm(),
         **columns(confirmation.figures(), (len(found),)),
     )
-    return table.assign(command=pd.Series(_commands(counts, table), dtype="str"))
+    has_uncoded = table["mode"].notna() & (counts.study.uncoded @ confirmation.own.reads > 0)
+    return table.assign(command=pd.Series(_commands(counts, table.assign(has_uncoded=has_uncoded)), dtype="str"))

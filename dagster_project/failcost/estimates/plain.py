@@ -48,7 +48,7 @@ def study_of(reads: pd.DataFrame, traffic: pd.DataFrame, settings: Settings) -> 
     months = cells.groupby("month", as_index=False)[["conversations"]].sum()
     modes = pd.DataFrame(
         {"mode": sorted({*cases["mode"].unique(), UNCLASSIFIED}), "parent": None, "tracked_from": None}
-    )
+    ).assign(per_occurrence=np.nan, per_handoff=np.nan)
     none = cells[["month"]].iloc[:0].assign(arm="", step=0)
     return Study(
         traffic_counts=months.assign(sample_rate=1.0, days=1, days_covered=1),

@@ -158,9 +158,9 @@ class MonthPlanner:
     def plan(self, decision: OpenQuestion) -> tuple[float, float, float, bool, str]:
         """Audit reads, coding reads, the chance that they settle it, whether to read them, and why."""
         design, study = self.estimates.design, self.estimates.study
-        if not design.coded[self.month]:
-            uncoded = plural(study.count((study.uncoded > 0) & design.in_audit)[self.month], "uncoded failure")
-            return 0, 0, np.nan, True, f"To settle {decision.question}, first give the audit's {uncoded} a mode."
+        if uncoded := study.count((study.uncoded > 0) & (design.in_audit | design.in_coding))[self.month]:
+            failures = plural(uncoded, "uncoded failure")
+            return 0, 0, np.nan, True, f"To settle {decision.question}, first give the {failures} a mode."
         if skipped := study.count(design.skipped)[self.month]:
             rows = plural(skipped, "skipped row")
             return 0, 0, np.nan, True, f"To settle {decision.question}, first read the {rows} that the alerts name."

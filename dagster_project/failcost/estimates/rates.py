@@ -70,9 +70,9 @@ def monthly_summary(estimates: Estimates) -> pd.DataFrame:
 
 def _fragile(counts: Counts) -> Bools:
     """Whether one read conversation, standing for others, carries over half of the figure."""
-    cases, coding, point = counts.study.occurring, counts.design.coding.strata, counts.occurrences.point
-    projected = ratio(coding.largest(cases), coding.total(cases), 0.0) * point
-    carried = np.where(counts.is_projected, projected, counts.design.strata.largest(cases))
+    cases, design, point = counts.study.occurring, counts.design, counts.occurrences.point
+    projected, direct = (ratio(s.largest(cases), s.total(cases), 0.0) for s in (design.coding.strata, design.strata))
+    carried = np.where(counts.is_projected, projected, direct) * point
     return np.asarray((carried > point / 2 + 1e-9) & (carried > 1 + 1e-9))
 
 
@@ -82,11 +82,13 @@ def mode_rates(counts: Counts) -> pd.DataFrame:
     outside = study.cases((design.in_audit | design.in_coding & design.steered[study.read_month]) & ~study.flagged)
     coded = design.coded[:, None] | ~counts.named
     only_caught = counts.has_floor & (outside == 0)
+    only_shared = only_caught & (study.cases(~study.flagged, counts.shared) > 0)
     reasons = [
         (counts.is_projected, "projection", "It takes the flags to catch this mode as well as they catch any other."),
         (design.census[:, None] & coded, "estimate", "Every conversation was read."),
         (coded & (audit >= _CASES_THAT_CHECK_RECALL), "estimate", "The audit met it five times or more."),
         (coded & (outside >= _CASES_THAT_MEASURE_THE_REST), "estimate", "The reads met it often outside the pool."),
+        (only_shared, "provisional", "Outside the pool it has only its share of the failures that have no mode."),
         (only_caught & ~coded, "floor", "Too few audit failures have a mode to check what the flags miss."),
         (only_caught, "floor", "The audit met it too rarely to check what the flags miss."),
         (~coded, "provisional", "Too few audit failures have a mode."),

@@ -32,10 +32,6 @@ def places(among: pd.Series | pd.Index, values: pd.Series) -> Ints:
     return pd.Index(among).get_indexer(pd.Index(values)).astype(np.int64)
 
 
-def band_of(frame: pd.DataFrame, name: str) -> Band:
-    return Band.of(*(numbers(frame[name + end]) for end in ("", "_low", "_high")))
-
-
 def columns(values: Mapping[str, Band | ArrayLike], shape: tuple[int, ...]) -> dict[str, NDArray[Any]]:
     """Arrays of one shape. A band named x becomes x, x_low and x_high."""
     spread: dict[str, ArrayLike] = {}
@@ -194,6 +190,11 @@ class Study:
     def uncoded(self) -> Floats:
         """`failed`, where no reviewer named a mode."""
         return self.failed * (np.bincount(self._cases[0], minlength=len(self.reads)) == 0)
+
+    @cached_property
+    def coded(self) -> Floats:
+        """`failed`, where a reviewer named a mode."""
+        return self.failed - self.uncoded
 
     def shares(self, name: str, of_uncoded: Floats) -> Matrix:
         """Reads x modes, from a column of `read_modes`. A failure with no mode is `unclassified`."""

@@ -90,12 +90,12 @@ class Fixes:
 
     @cached_property
     def _sides(self) -> tuple[Bools, Bools]:
-        """Months x fixes. A month whose failures have no modes is used only on a side that has no other."""
+        """Months x fixes. A projected month is used only on a side that has no other."""
         counts, tracking = self.counts, self.counts.tracking
         month = np.arange(len(counts.has_rates))[:, None]
         fixed_on = counts.study.of_modes("fixed_on").astype("datetime64[us]")
         since = counts.study.month_numbers[:, None] - fixed_on.to_numpy("datetime64[M]").astype(float)
-        usable = (tracking.looked_for @ tracking.family) & counts.has_rates[:, None]
+        usable = (tracking.looked_for @ tracking.family) & (counts.has_rates & ~counts.has_no_modes)[:, None]
         usable &= (month >= tracking.start) | np.isinf(tracking.start)
         before = usable & (since < 0) & (since >= -_MONTHS_BEFORE_A_FIX)
         after = usable & (month >= tracking.after_fix) & (since - (fixed_on.dt.day > 1).to_numpy() < RUN_RATE_MONTHS)

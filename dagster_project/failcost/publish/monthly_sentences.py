@@ -54,7 +54,7 @@ def coverage(summary: Any) -> str:
 
 
 def without_remainder(row: Any) -> Any:
-    """A row whose high ends leave out the failures that have no mode. `remainder` shows those once, for all modes."""
+    """A row whose high ends have only its share of the failures with no mode. `remainder` shows all those once."""
     shown = dict(vars(row))
     for coded, ends in (
         ("occurrences", ("occurrences", "occurrences_pace", "rate_of_conversations")),
@@ -66,16 +66,11 @@ def without_remainder(row: Any) -> Any:
     return SimpleNamespace(**shown)
 
 
-def remainder(summary: Any, rate: Any, ids: Sequence[str], show: Figures) -> str:
-    count, task = show.count(rate, "occurrences"), f"give a mode to {some_of(ids)}"
-    if summary.method == "projected":
-        return (
-            f"{count} of the failures have no mode yet. The projection shares them out, but the bands here leave them "
-            f"out: any one mode could be that many above its high end. To find out, {task}."
-        )
+def remainder(rate: Any, ids: Sequence[str], show: Figures) -> str:
     return (
-        f"Another {count} failures have no mode yet. They could belong to any mode, and the bands here leave them "
-        f"out. To share them out, {task}."
+        f"{show.count(rate, 'occurrences')} of the failures have no mode yet. The figures and bands here take them to "
+        "divide as the others do. If they do not, one mode could be up to that many above its high end. "
+        f"To find out, give a mode to {some_of(ids)}."
     )
 
 

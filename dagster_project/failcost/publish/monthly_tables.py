@@ -10,7 +10,7 @@ _BASIS = text(
     "`estimate`; `floor` when it is only what the flags caught; `projection` when the audit's failures have no modes; "
     "or `provisional` when it rests on very few audit reads.",
 )
-_CODED_COST = number("coded_cost_high", "cost_high if the failures that have no mode turn out to cost nothing here.")
+_CODED_COST = number("coded_cost_high", "cost_high if the failures that have no mode divide as the others do.")
 _COST_PACE = band("cost_pace", "The cost of a whole month, if the rest of it is like the part that is covered.")
 _STRATUM = count("stratum", "The stratum's number within its month, largest first.")
 BREAK_EVEN_RECALL = number(
@@ -138,7 +138,7 @@ MONTHLY_TABLES = (
         (
             *_OCCURRENCES,
             number(
-                "coded_occurrences_high", "occurrences_high if none of the failures that have no mode has this one."
+                "coded_occurrences_high", "occurrences_high if the failures that have no mode divide as the others do."
             ),
             *band("floor_occurrences", "The floor: those that the flags caught. NULL with no coding sample."),
             *band("occurrences_pace", "Those of a whole month, if the rest of it is like the part that is covered."),

@@ -74,7 +74,10 @@ TREND_TABLES = (
         (
             count("audit_reads", "Further audit reads that settle it if today's rates hold. NULL past the budget."),
             count("coding_reads", "Further reads from the pool that go with them."),
-            number("chance_of_settling", "How often those reads do settle it. NULL in a projected month."),
+            number(
+                "chance_of_settling",
+                "How often those reads settle it in simulation, which is hopeful. NULL while labels are missing.",
+            ),
             yes_no("worth_it", "Whether reading within the budget could settle it."),
             text("reason", "The plan, in a sentence."),
         ),

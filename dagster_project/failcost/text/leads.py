@@ -34,7 +34,7 @@ def lead(row: Any, show: Figures) -> str:
         cost = "" if row.cost is None else f" It cost {show.money(row, 'cost')} there."
         return f"{said} Reads confirm it: {outcome} is at {rate} there, against {baseline}.{cost}"
     if row.command == READ_WHAT_IS_DRAWN:
-        return f"{said} Conversations that bear on it are drawn and still unread. Fill in their sheets, or run:"
+        return f"{said} Conversations that bear on it are unread, or failed with no mode. Fill in their sheets, or run:"
     if row.reads_to_confirm is None:
         return f"{said} Only reads can tell whether that is real. The baseline has too few to say how many. Start with:"
     return f"{said} If that is real, about {plural(row.reads_to_confirm, 'more read')} would confirm it:"

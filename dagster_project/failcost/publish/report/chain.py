@@ -40,10 +40,9 @@ def _stood_for(stratum: Any) -> tuple[str, int]:
 
 
 def stratum_lines(mode: Mode, month: Month) -> list[StratumLine]:
-    """Empty unless they add up to the published figure, which in a projected month they do not."""
+    """Empty unless the published figure starts from their sum, which a projection does not."""
     cases = grouped((case for case in mode.cases if case.weight), "stratum")
-    total = sum(case.weight for own in cases.values() for case in own)
-    if mode.rate.occurrences is None or not math.isclose(total, mode.rate.occurrences, rel_tol=1e-6):
+    if mode.rate.occurrences is None or mode.rate.basis == "projection":
         return []
     lines = [
         StratumLine(
@@ -74,7 +73,7 @@ def _projected(mode: Mode, summary: Any, show: Figures) -> Iterator[Step]:
     yield (
         "Counted",
         f"{row.coded_cases:,} of the {plural(summary.coded_failures, 'failure')} in the coding sample. "
-        f"Weighted by each intent's size, that is {share} of them.",
+        f"Weighted by each intent's size, that is {share} of those that have a mode.",
     )
     failing = working(summary.failing_conversations)
     yield (
@@ -86,6 +85,17 @@ def _projected(mode: Mode, summary: Any, show: Figures) -> Iterator[Step]:
     yield "Projected", f"{share} {TIMES} {failing} = {working(row.projected_occurrences)}.{more}"
     if mode.rate.floor_occurrences is not None:
         yield "Floor", f"The flags caught {show.count(mode.rate, 'floor_occurrences')}."
+
+
+def _shared_out(mode: Mode, month: Month) -> Iterator[Step]:
+    counted, total = sum(case.weight or 0 for case in mode.cases), mode.rate.occurrences
+    if month.remainder and not math.isclose(counted, total, rel_tol=1e-6):
+        yield (
+            "Shared out",
+            f"Its share of the {working(month.remainder.occurrences)} failures with no mode is "
+            f"{working(total - counted)}, going by the others in their strata. With its own {working(counted)}, "
+            f"that makes {working(total)}.",
+        )
 
 
 def _priced(mode: Mode, period: str, show: Figures) -> Iterator[Step]:
@@ -155,8 +165,10 @@ def chain(mode: Mode, month: Month, show: Figures) -> Iterator[Step]:
     else:
         if not mode.cases:
             yield "Counted", f"No case in {plural(sum(row.reads for row in month.strata), 'read')}."
-        elif not stratum_lines(mode, month):
+        elif mode.rate.basis == "projection":
             yield from _projected(mode, summary, show)
+        else:
+            yield from _shared_out(mode, month)
         everything = plural(summary.covered_conversations, "conversation")
         yield "Occurrences", f"{count} {period}: {rate.point} of all {everything}."
     if mode.cost:

@@ -88,7 +88,7 @@ def _not_ranked(month: Month, show: Figures) -> Iterator[str]:
     if awaiting := sentences.awaiting_reads([mode.cost for mode in month.priced]):
         yield awaiting
     if month.remainder:
-        yield sentences.remainder(month.summary, month.remainder, month.uncoded, show)
+        yield sentences.remainder(month.remainder, month.uncoded, show)
     if names := [mode.name for mode in month.unpriced]:
         yield f"{listed(names, _MOST_NAMED)} {'has' if len(names) == 1 else 'have'} no price."
         rivals = [mode.ordinal for mode in month.unpriced if (mode.ordinal.break_even_cost or 0) > 0]
