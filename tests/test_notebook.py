@@ -13,7 +13,8 @@ def test_frames_give_the_published_rates(demo):
     logged = logged.assign(month=logged.started_at.str[:7], flagged=logged.conversation_id.isin(flags.conversation_id))
     reads = pd.concat(sheets(arm).assign(arm=arm) for arm in ("audit", "coding")).merge(logged)
     traffic = logged.groupby(["month", "intent"], as_index=False).flagged.agg(conversations="size", flagged="sum")
-    rates = estimate_modes(reads.assign(failed=reads.verdict == "fail"), traffic)
+    kinds = {"2026-06": "failures_only", "2026-10": "all_reads"}
+    rates = estimate_modes(reads.assign(failed=reads.verdict == "fail"), traffic, coding_sheet=kinds)
     published = demo.query("select * replace (strftime(month, '%Y-%m') as month) from mode_rates")
     pd.testing.assert_frame_equal(rates.merge(published[["month", "mode"]]), published, check_dtype=False)
 

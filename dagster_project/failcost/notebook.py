@@ -13,7 +13,7 @@ from failcost.estimates.segments import segments_of
 from failcost.estimates.study import Study
 from failcost.settings import Settings
 
-CodingSheet = Literal["all_reads", "failures_only"] | None
+CodingSheet = Literal["all_reads", "failures_only"] | dict[str, str] | None
 
 
 def _require(holds: object, problem: str) -> None:
