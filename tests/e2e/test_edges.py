@@ -171,6 +171,7 @@ def test_without_handoffs_a_cost_per_handoff_is_unknown(edges):
 def test_uncoded_failures_are_unclassified_and_shared_out(edges):
     rates = edges.query(f"from mode_rates where month = '{PARTLY_CODED}-01'").set_index("mode")
     assert rates.occurrences[["x", "unclassified", "unseen"]].tolist() == approx([100, 20, 0])
+    assert rates.shared_occurrences[["x", "unclassified", "unseen"]].tolist() == approx([20, 0, 0])
     assert rates.occurrences_high["unseen"] == approx(rates.occurrences_high["unclassified"])
     assert edges.query(f"from mode_rates where mode = 'unclassified' and month = '{TYPICAL}-01'").empty
 

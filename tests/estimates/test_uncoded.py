@@ -10,8 +10,10 @@ from pytest import approx
 from failcost.estimates.estimates import Estimates
 from failcost.estimates.judges import Judges
 from failcost.estimates.leads import leads as leads_of
+from failcost.estimates.rates import mode_rates
 from failcost.estimates.segments import segment_rates
 from failcost.estimates.trends import fix_checks
+from failcost.estimates.weights import mode_cases
 from failcost.notebook import estimate_judges, estimate_modes
 from tests.simulation import judged, leads, scores, uncoded
 from tests.simulation.recorded import trials
@@ -63,6 +65,14 @@ def test_figures_stay_close_and_bands_hold(month, audit, coding):
     found = uncoded.measures(*month, audit, coding, commonest=4)
     assert abs(found["bias"]) < (0.15 if audit == 1 else 0.08)
     assert min(found["held"], found["shown held"]) >= 0.93
+
+
+def test_the_tables_rebuild_a_measured_month(month):
+    estimates = uncoded.without_modes(month[1], 0.4, 0.3)
+    table = mode_rates(estimates).query("basis != 'projection'").set_index(["month", "mode"])
+    counted = mode_cases(estimates).groupby(["month", "mode"]).weight.sum().reindex(table.index, fill_value=0)
+    assert (table.shared_occurrences > 0).mean() > 0.5
+    assert (counted + table.shared_occurrences).tolist() == approx(table.occurrences.tolist())
 
 
 @pytest.mark.parametrize(("audit", "coding"), [(0.3, 0), (1, 0), (1, 1)])

@@ -95,10 +95,12 @@ def mode_rates(counts: Counts) -> pd.DataFrame:
         (np.True_, "provisional", "The audit met it too rarely to measure it."),
     ]
     first = np.argmax([np.broadcast_to(condition, counts.rated.shape) for condition, _, _ in reasons], axis=0)
+    is_counted = ~counts.is_projected & ~np.isnan(counts.occurrences.point)
     return study.by_mode(
         counts.rated,
         occurrences=counts.occurrences,
         coded_occurrences_high=counts.coded_occurrences.high,
+        shared_occurrences=np.where(is_counted, design.strata.total(counts.shared), np.nan),
         floor_occurrences=counts.floor,
         occurrences_pace=counts.pace(counts.occurrences),
         rate_of_conversations=counts.rate_of_conversations,

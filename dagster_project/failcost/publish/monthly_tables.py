@@ -140,6 +140,7 @@ MONTHLY_TABLES = (
             number(
                 "coded_occurrences_high", "occurrences_high if the failures that have no mode divide as the others do."
             ),
+            number("shared_occurrences", "The part that is its share of the failures with no mode. NULL if projected."),
             *band("floor_occurrences", "The floor: those that the flags caught. NULL with no coding sample."),
             *band("occurrences_pace", "Those of a whole month, if the rest of it is like the part that is covered."),
             *_RATE,

@@ -88,12 +88,12 @@ def _projected(mode: Mode, summary: Any, show: Figures) -> Iterator[Step]:
 
 
 def _shared_out(mode: Mode, month: Month) -> Iterator[Step]:
-    counted, total = sum(case.weight or 0 for case in mode.cases), mode.rate.occurrences
-    if month.remainder and not math.isclose(counted, total, rel_tol=1e-6):
+    shared, total = mode.rate.shared_occurrences, mode.rate.occurrences
+    if month.remainder and shared:
         yield (
             "Shared out",
             f"Its share of the {working(month.remainder.occurrences)} failures with no mode is "
-            f"{working(total - counted)}, going by the others in their strata. With its own {working(counted)}, "
+            f"{working(shared)}, going by the others in their strata. With its own {working(total - shared)}, "
             f"that makes {working(total)}.",
         )
 
