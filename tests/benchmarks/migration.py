@@ -24,16 +24,27 @@ def counts(root):
         return published.execute("select month, conversations, nominated from monthly_summary order by 1").fetchall()
 
 
-def measure(folder, rows):
+def installed(folder, commit):
+    """The release's command, in an environment with the versions that it pinned."""
+    release, uv = folder / commit, [sys.executable, "-m", "uv", "--quiet"]
+    subprocess.run(["git", "-C", REPOSITORY, "archive", "--output", f"{release}.tar", commit], check=True)
+    shutil.unpack_archive(f"{release}.tar", release, filter="data")
+    for step in (
+        ["venv", "--python", sys.executable],
+        ["pip", "install", "--python", ".venv", "-c", "constraints.txt", "."],
+    ):
+        subprocess.run([*uv, *step], cwd=release, check=True)
+    return release / ".venv/bin/failcost"
+
+
+def measure(folder, rows, commands):
     new = workspace(folder / "new", range(MONTHS), rows // MONTHS)
     shutil.rmtree(new / ".failcost")  # an upgrade parses the dbt project too
     from_nothing = time_process(failcost("run", new))
-    for number, commit in RELEASES.items():
-        release, root = folder / commit, folder / f"format_{number}"
-        subprocess.run(["git", "-C", REPOSITORY, "archive", "--output", f"{release}.tar", commit], check=True)
-        shutil.unpack_archive(f"{release}.tar", release, filter="data")
+    for number, command in commands.items():
+        root = folder / f"format_{number}"
         shutil.copytree(new / "inputs", root / "inputs")
-        time_process(["env", f"PYTHONPATH={release / 'dagster_project'}", *failcost("run", root)])
+        time_process(["env", "-u", "PYTHONPATH", command, "run", root])
         assert (root / ".failcost/format").read_text().strip() == str(number)
         upgrade = time_process(failcost("run", root))
         assert counts(root) == counts(new)
@@ -41,6 +52,7 @@ def measure(folder, rows):
 
 
 if __name__ == "__main__":
-    for size in map(int, sys.argv[1:] or [60_000, 6_000_000]):
-        with tempfile.TemporaryDirectory() as scratch:
-            measure(Path(scratch), size)
+    with tempfile.TemporaryDirectory() as scratch:
+        commands = {number: installed(Path(scratch), commit) for number, commit in RELEASES.items()}
+        for size in sys.argv[1:] or ["60000", "6000000"]:
+            measure(Path(scratch, size), int(size), commands)
