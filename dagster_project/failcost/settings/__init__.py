@@ -15,6 +15,7 @@ from failcost.settings.delivery import Notifications, Postgres, Service
 from failcost.settings.inputs import InputSettings
 from failcost.settings.routing import Routing
 
+_UNSET = InputSettings()
 _AT_THE_TOP = "above the first [section] of the file"
 CodingSheet = Literal["all_reads", "failures_only"]
 Month = Annotated[str, Field(pattern=r"^\d{4}-(0[1-9]|1[0-2])$")]
@@ -108,7 +109,7 @@ class Settings(Section):
         return self.trace_url and self.trace_url.replace("{conversation_id}", quote(conversation_id, safe=""))
 
     def input(self, name: str) -> InputSettings:
-        return self.inputs.get(name, InputSettings())
+        return self.inputs.get(name, _UNSET)
 
     @property
     def segments(self) -> list[str]:
