@@ -99,6 +99,8 @@ def test_every_spelling_gives_the_clean_rows(intake):
         ("csv.gz", gzip.compress(CLEAN.encode())[:-20], "cut off"),
         ("jsonl", jsonl(*RECORDS)[:-20], "cut off"),
         ("json", json.dumps(RECORDS)[:-1], "cut off"),
+        ("jsonl", jsonl(*RECORDS).replace('"order_status"', "oops"), "row 2: it cannot be read"),
+        ("json", json.dumps(RECORDS).replace('"order_status"', "oops"), "row 2: it cannot be read"),
         ("json", "[1, 2]", "row 1: expected an object"),
         ("parquet", parquet(TYPED)[:-20], "cut off"),
         ("parquet", b"", "cut off"),

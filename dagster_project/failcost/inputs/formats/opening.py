@@ -51,7 +51,8 @@ def unreadable(source: Source, error: Exception) -> InputError:
     if "maximum_object_size" in text:
         limits = f"{MAX_CELL_BYTES // MB} MB for a row, {MAX_DOCUMENT_BYTES // MB} MB for a file that is one object"
         return source.error(f"a JSON value is over the limit ({limits}).")
-    line = re.search(r"in (?:line|record/value) (\d+)", text)
+    line = re.search(r",? at byte \d+ in (?:line|record/value) (\d+)", text)
+    text = text.replace(line[0], "") if line else text
     text = re.sub(r"""^[\w ]+ Error: | (in |of )?[fF]ile ["'].*["']""", "", text).strip(". ")
     problem = f"it cannot be read ({text}). If it is cut off, export it again."
-    return InputError(source.name, problem, row=line and int(line[1]))
+    return InputError(source.name, problem, row=line and int(line[1]) - 1)  # DuckDB names the row after it
