@@ -76,6 +76,18 @@ def test_every_shape_gives_the_same_turns(intake):
     assert marks(intake) == [(name, "retry") for name in ids]
 
 
+@pytest.mark.parametrize("window", [3, 5, 99])
+def test_a_log_of_requests_may_hold_only_the_last_turns(intake, window):
+    asked = ["my parcel is late", "change the address", "opening hours please", "opening hours please", "thanks a lot"]
+    turns = [each for said in asked for each in ({"role": "user", "content": said}, ANSWER)]
+    rows = [
+        {"chat_id": "c1", "timestamp": f"2026-06-01T10:0{n}:00Z", "messages": turns[: 2 * n + 1][-window:]}
+        for n in range(5)
+    ]
+    intake.write("messages.jsonl", jsonl(*reversed(rows)))
+    assert intake.load().rows("messages", "count(*), list(minute(sent_at)) filter (surface is not null)") == [(9, [3])]
+
+
 def test_rasa(intake):
     events = [
         *[{"event": "action", "name": "action_listen"}, {"event": "user", "text": ASKED, "parse_data": {}}],

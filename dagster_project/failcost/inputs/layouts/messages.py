@@ -70,8 +70,33 @@ def _turns(item: str, role: str, text: str) -> str:
     return f"case when {is_plain} then [{{'role': {role}, 'text': {text}}}] else failcost_turns({item}) end"
 
 
-def _unpacked(context: Context, source: Source, table: TextTable, holder: Cell) -> tuple[Source, TextTable, list[str]]:
-    """A row for each turn, and the headers that were left behind.
+def _overlaps(turns: str, has_time: bool) -> str:
+    """SQL for the rows that begin with the end of their conversation's row before, and the last place that they repeat.
+
+    A row's last turn is always new, since it may be a retry.
+    """
+    return f"""
+        with lists as (
+            select source_row, conversation_id, {"min(sent_at)" if has_time else "null"} as sent_at,
+                list(md5_number(concat(role, ' ', text)) order by rowid) as said, list(place order by rowid) as places
+            from {turns}
+            where role is distinct from 'system' and conversation_id in (
+                select conversation_id from {turns} group by 1 having min(source_row) < max(source_row)
+            )
+            group by source_row, conversation_id
+        )
+        select source_row, places[list_max([
+            n for n in range(1, least(len(before), len(said) - 1) + 1)
+            if case when said[n] = before[-1] then said[:n] = before[-n:] end
+        ])] as repeated_until
+        from (select *, lag(said) over (partition by conversation_id order by sent_at, source_row) as before from lists)
+    """
+
+
+def _unpacked(
+    context: Context, source: Source, table: TextTable, holder: Cell
+) -> tuple[Source, TextTable, dict[str, str], list[str]]:
+    """A row for each turn, the header of each column beside the list, and the headers that were left behind.
 
     The settings may name a message's own keys, as in `messages.who`.
     """
@@ -122,18 +147,21 @@ def _unpacked(context: Context, source: Source, table: TextTable, holder: Cell) 
     # A message with no time of its own follows the one before it. Microseconds keep such messages in order.
     earlier = "last_value(own_time ignore nulls) over in_list, first_value(own_time ignore nulls) over whole_list"
     time = f"coalesce({f'{earlier}, ' * has_own_times}{'sent_at' if 'sent_at' in cells else NO_CELL})"
-    # A log of requests has the whole conversation so far on each row. A message counts where it first appears.
+    # A log of requests has the conversation so far on each row, or its last part. A message counts where it is first.
     ordered = f"""
-        select *, {time} as time, if(own_time is null, place, null) as delay from {rows}
+        select *, {time} as time, if(own_time is null, place, null) as delay
+        from (select *, rowid as line from {rows}) left join ({_overlaps(rows, "sent_at" in cells)}) using (source_row)
         window in_list as (partition by source_row order by place),
             whole_list as (in_list rows between unbounded preceding and unbounded following)
         qualify length = min(length) over (partition by conversation_id, place, role, md5_number(text))
-        order by rowid
+            and coalesce(place > repeated_until, true)
+        order by line
     """
     texts = {name: name for name in cells} | {name: f"own_{name}" for name in named}
     texts |= {"sent_at": "time", "role": "nullif(role, '')", "text": "text", _DELAY_HEADER: "delay"}
     unpacked = replace(table, relation=scratch_table(context.connection, ordered)).select(texts)
-    return with_options(source, columns=carried(source, texts)), unpacked, unused
+    headers = {name: cell.header for name, cell in cells.items()}
+    return with_options(source, columns=carried(source, texts)), unpacked, headers, unused
 
 
 def _with_tool_turns(context: Context, source: Source, table: TextTable) -> tuple[Source, TextTable]:
@@ -153,15 +181,15 @@ def _with_tool_turns(context: Context, source: Source, table: TextTable) -> tupl
 
 
 def messages_layout(context: Context, source: Source, table: TextTable) -> Layout:
-    understood = {}
+    understood: dict[str, str] = {}
     unused: list[str] = []
     match _message_lists(context, source, table):
         case []:
             _refuse_unknown_lists(context, source, table)
             source, table = _with_tool_turns(context, source, table)
         case [holder]:
-            source, table, unused = _unpacked(context, source, table, holder)
-            understood = dict.fromkeys(("role", "text"), f"each of {holder.header}")
+            source, table, understood, unused = _unpacked(context, source, table, holder)
+            understood |= dict.fromkeys(("role", "text"), f"each of {holder.header}")
             understood |= {column.name: name for name, column in declared(source).items()}
         case holders:
             if table.has_free_keys and any(" " in holder.header for holder in holders):
