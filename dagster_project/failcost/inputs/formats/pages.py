@@ -1,6 +1,7 @@
 """Whether a reply from an API is its last page, and how to ask for the next."""
 
 import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,14 +23,14 @@ _CURSORS = {
     "nextPageToken": "pageToken",
     "next_page_token": "page_token",
 }
-_NUMBERS = (("meta.page", "meta.totalPages"), ("pages.page", "pages.total_pages"), ("page", "total_pages"))
+_PAGE = re.compile(r"(?i)(current_?)?page(_?number)?")
+_PAGES = re.compile(r"(?i)((total|num)_?)?pages|page_?count|last_?page")
 # These decide only whether to refuse a reply, so they are wider than the styles that are followed.
 _MORE = re.compile(
     r"(?i)(has_?)?next_?(page_?)?(token|cursor|key|link|ur[li]|offset|page)?|continuation_?token"
     r"|last_?evaluated_?key|(is_?)?truncated|has_?more|more"
 )
 _TOTAL = re.compile(r"(?i)total_?(count|size|items|results|records|rows|entries|elements)?|(@odata\.)?count")
-_PAGING = re.compile(r"(?i).*(meta|pag(e|ing|ination)).*")
 
 
 @dataclass(frozen=True)
@@ -47,14 +48,40 @@ def _at(reply: dict[str, Any], path: str) -> Any:
     return reply.get(path, nested)
 
 
-def _about_paging(reply: dict[str, Any]) -> list[tuple[str, Any]]:
-    inner = (value for key, value in reply.items() if isinstance(value, dict) and _PAGING.fullmatch(key))
-    return [pair for part in (reply, *inner) for pair in part.items()]
+def _under(keys: re.Pattern[str], reply: dict[str, Any]) -> Iterator[Any]:
+    """The values of such keys at any depth, outside the reply's lists."""
+    for key, value in reply.items():
+        if keys.fullmatch(key):
+            yield value
+        if isinstance(value, dict):
+            yield from _under(keys, value)
+
+
+def _number(keys: re.Pattern[str], reply: dict[str, Any]) -> int | None:
+    return max((value for value in _under(keys, reply) if type(value) is int), default=None)
+
+
+def as_reply(headers: Mapping[str, str]) -> dict[str, Any]:
+    """What headers such as `X-Next-Cursor` and `X-Total-Count` say, as a reply's own keys would."""
+    named = ((re.fullmatch(r"x-(?:wp-|pagination-)?(.*)", name.lower()), value) for name, value in headers.items())
+    return {
+        name[1].replace("-", "_"): int(value) if value.isdecimal() and "cursor" not in name[1] else value
+        for name, value in named
+        if name and value.lower() not in ("false", "null")
+    }
 
 
 def stated_rows(reply: dict[str, Any]) -> int:
     """How many rows the reply says that all its pages have, or 0."""
-    return max((n for key, n in _about_paging(reply) if _TOTAL.fullmatch(key) and isinstance(n, int)), default=0)
+    return _number(_TOTAL, reply) or 0
+
+
+def after(reply: dict[str, Any], rows: int) -> NextPage:
+    """What follows a page of so many rows, by the offset or the number that it gives itself."""
+    for name, keys, step in (("offset", re.compile("offset"), rows), ("page", _PAGE, 1)):
+        if rows and (place := _number(keys, reply)) is not None:
+            return NextPage(parameter=(name, str(place + step)))
+    return NextPage()
 
 
 def next_page(reply: dict[str, Any]) -> NextPage | None:
@@ -67,12 +94,11 @@ def next_page(reply: dict[str, Any]) -> NextPage | None:
     for path, parameter in _CURSORS.items():
         if (cursor := _at(reply, path)) and isinstance(cursor, str | int):
             return NextPage(parameter=(parameter, str(cursor)))
-    for page, pages in ((_at(reply, path), _at(reply, total)) for path, total in _NUMBERS):
-        if isinstance(page, int) and isinstance(pages, int) and page < pages:
-            return NextPage(parameter=("page", str(page + 1)))
+    if (page := _number(_PAGE, reply)) is not None and page < (_number(_PAGES, reply) or 0):
+        return NextPage(parameter=("page", str(page + 1)))
     if isinstance(offset := reply.get("offset"), str) and offset and not offset.isdecimal():  # Airtable's cursor
         return NextPage(parameter=("offset", offset))
     says_more = any(reply.get(key) is False for key in ("end_of_stream", "done"))
     says_more |= any(_at(reply, path) for path in _LINKS)
-    says_more |= any(value for key, value in _about_paging(reply) if _MORE.fullmatch(key))
+    says_more |= any(_under(_MORE, reply))
     return NextPage() if says_more else None

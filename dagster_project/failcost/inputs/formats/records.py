@@ -19,6 +19,7 @@ from failcost.inputs.questions import Answer, ask
 from failcost.inputs.source import Source
 from failcost.inputs.turns import ROLE_KEYS
 from failcost.text.formatting import plural
+from failcost.text.sql import literal
 from failcost.workspace.warehouse import Connection
 
 _MOST_REPLY_KEYS = 10
@@ -112,7 +113,8 @@ def _rows_path(connection: Connection, source: Source, objects: str, first: Sequ
 
 
 def _refuse_first_pages(connection: Connection, source: Source, objects: str, path: KeyPath) -> None:
-    rest = f"json_merge_patch(json, json_object({pointer(path[:1])}[2:], null))"
+    no_rows = "".join(f"{{{json.dumps(key)}:" for key in path) + "null" + "}" * len(path)
+    rest = f"json_merge_patch(json, {literal(no_rows)})"
     last = f"select arg_max({rest}, n) from (select json, row_number() over () as n from {objects})"
     reply = json.loads(connection.execute(last).fetchall()[0][0])
     if source.options.complete or source.options.is_fetched or not isinstance(reply, dict):

@@ -12,7 +12,7 @@ import requests
 from failcost.inputs.formats.limits import MAX_DOCUMENT_BYTES, MAX_DOWNLOAD_BYTES, MB
 from failcost.inputs.formats.names import SUFFIXES, format_suffix
 from failcost.inputs.formats.opening import unpacked
-from failcost.inputs.formats.pages import NextPage, next_page, stated_rows
+from failcost.inputs.formats.pages import NextPage, after, as_reply, next_page, stated_rows
 from failcost.inputs.formats.text import head
 from failcost.inputs.remote.web import Client, with_client
 from failcost.inputs.source import Source
@@ -67,21 +67,14 @@ def _next_page(source: Source, response: requests.Response, reply: Any, received
     """`received` counts the rows of this page and those before it, where they can be counted."""
     if link := response.links.get("next"):
         return NextPage(link=link["url"])
-    body = reply if isinstance(reply, dict) else {}
-    if following := next_page(body):
+    body, headers = reply if isinstance(reply, dict) else {}, as_reply(response.headers)
+    if following := next_page(body) or next_page(headers):
         return following
     span = re.fullmatch(r"(?:\w+ )?(\d+)-(\d+)/(\d+)", response.headers.get("Content-Range", ""))
-    counted = response.headers.get("X-Total-Count", "")
     stated = stated_rows(body) if source.schema.role != "table" else 0  # the total of a table may be money
-    total = max(stated, int(counted) if counted.isdecimal() else 0)
+    total = max(stated, stated_rows(headers))
     is_short = (received is not None and received < total) or (span and int(span[2]) + 1 < int(span[3]))
-    if source.options.complete or not is_short:
-        return None
-    if rows := _rows_in(body):
-        for name, step in (("offset", rows), ("page", 1)):
-            if isinstance(body.get(name), int):
-                return NextPage(parameter=(name, str(body[name] + step)))
-    return NextPage()
+    return after(body, _rows_in(body) or 0) if is_short and not source.options.complete else None
 
 
 def _next_address(source: Source, client: Client, address: str, following: NextPage) -> str:
