@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 
 import numpy as np
 import pytest
@@ -31,6 +32,10 @@ def sheet(headers, *groups):
         {"LastEvaluatedKey": {"id": "c4"}},
         {"nextRecordsUrl": "/q/1"},
         {"NextToken": "abc"},
+        {"links": {"info": {"hasNextPage": True}}},
+        {"meta": {"pagination": {"page": 1, "pageCount": 3}}},
+        {"current_page": 1, "last_page": 2},
+        {"page": 1, "pages": 2},
     ],
 )
 def test_a_saved_page_is_not_the_whole(intake, paging):
@@ -41,11 +46,16 @@ def test_a_saved_page_is_not_the_whole(intake, paging):
 
 def pages(request):
     at = int(request.query.get("offset", "0").removeprefix("itr/"))
-    rows = ROWS[at : at + 2]
+    rows, page, cursor = ROWS[at : at + 2], int(request.query.get("page", 1)), int(request.query.get("cursor", 0))
     return {
         "/total": Reply({"data": rows, "total": 5, "offset": at}),
         "/airtable": Reply({"records": rows} | ({"offset": f"itr/{at + 2}"} if at < 3 else {})),
         "/whole": Reply(ROWS, headers={"Content-Range": "0-4/5", "X-Total-Count": 5}),
+        "/numbered": Reply({"data": ROWS[2 * page - 2 : 2 * page], "meta": {"page": page, "total_pages": 3}}),
+        "/sized": Reply({"data": ROWS[2 * page - 2 : 2 * page], "meta": {"page": page, "total": 5}}),
+        "/cursor": Reply(ROWS[cursor : cursor + 3], headers={"X-Next-Cursor": "" if cursor else "3"}),
+        "/relay": Reply({"data": {"chats": {"nodes": rows, "pageInfo": {"hasNextPage": True}}}}),
+        "/wordpress": Reply(rows, headers={"X-WP-Total": 5}),
         "/range": Reply(rows, headers={"Content-Range": "0-1/5"}),
         "/counted": Reply(rows, headers={"X-Total-Count": 5}),
         "/first": Reply({"data": rows, "next": "/second"}),
@@ -61,9 +71,9 @@ def test_a_reply_is_followed_to_its_end_or_refused(new_intake):
         return intake
 
     with serving(pages) as server:
-        for path in ("total", "airtable", "whole"):
+        for path in ("total", "airtable", "whole", "numbered", "cursor", "sized"):
             assert fetching(path).load().rows("conversations", "count(distinct conversation_id)") == [5]
-        for path in ("range", "counted", "deaf"):
+        for path in ("range", "counted", "deaf", "relay", "wordpress"):
             assert "save every page as a file" in str(fetching(path).refusal())
         assert "page 2 of the reply has an error" in str(fetching("first").refusal())
 
@@ -104,13 +114,91 @@ def test_money_in_the_workspaces_own_unit(intake):
         (sheet("verdict,modes", (2, "fail", "slow"), (1, "pass", "nailed it")), ["A pass"], 3, 2),
         (sheet("verdict,modes", (2, "fail", "rude"), (1, "pass", "slow")), ["A failure mode"], 3, 3),
         (sheet("label,human_label", (2, "fail", "fail"), (3, "fail", "pass")), ["It is 'human_label'"], 5, 2),
+        (sheet("rude,Status", (2, "Yes", "Fertig"), (3, "No", "Fertig"), (4, "No", "Offen")), ["5 of 9"], 5, 2),
+        (sheet("outcome,Correct?", (2, "ok", "no"), (8, "ok", "yes")), ["2 of 10 fail"], 10, 2),
+        (sheet("Quality,modes", (2, "low", ""), (8, "high", "none")), ["'Quality'", "A pass", "A fail"], 10, 2),
+        (sheet("verdict,modes", (2, "fail", "rude"), (1, "", "duplicate"), (5, "pass", "")), ["Not read"], 7, 2),
+        (sheet("verdict,Failure type", (2, "fail", "rude"), (5, "pass", "")), ["modes count"], 7, 2),
     ],
-    ids=range(14),
+    ids=range(19),
 )
 def test_a_label_sheet(intake, content, answers, read, failed):
     intake.write("modes.csv", "mode\nrude\n")
     intake.answer(intake.refusal("audit.csv", content), *answers).load()
     assert intake.rows("audit", "count(verdict), count_if(verdict = 'fail' or len(modes) > 0)") == [(read, failed)]
+
+
+@pytest.mark.parametrize(("header", "mode"), [("Secondary failure mode", "vague"), ("Also", "Slow")])
+def test_a_further_column_of_modes_is_asked_about(intake, header, mode):
+    content = sheet(
+        f"verdict,Failure mode,{header}", (2, "fail", "rude", mode), (1, "fail", "slow", ""), (5, "pass", "", "")
+    )
+    intake.answer(intake.refusal("audit.csv", content), "modes count").load()
+    assert intake.rows("audit", "sum(len(modes))") == [5]
+
+
+def test_a_column_of_modes_may_be_added_to_a_drawn_worksheet(intake):
+    content = sheet(
+        "verdict,modes,mode_2,mode_3,notes,Also",
+        (1, "fail", "a1", "b1", "", "", ""),
+        (1, "fail", "b1", "", "", "", "a1"),
+    )
+    assert (
+        intake.answer(intake.refusal("audit.csv", content), "modes count").load().rows("audit", "modes")
+        == [["a1", "b1"]] * 2
+    )
+
+
+@pytest.mark.parametrize("name", ["conversations", "messages"])
+@pytest.mark.parametrize("place", ["metadata.session_id", "sessionUuid"])
+def test_a_requests_id_is_not_taken_for_its_conversations(intake, name, place):
+    def request(n):
+        own = {"metadata": {"session_id": f"s{n // 3}"}} if "." in place else {place: f"s{n // 3}"}
+        return {"id": f"r{n}", "timestamp": TIME, "messages": [{"role": "user", "content": f"turn {n}"}]} | own
+
+    error = intake.refusal(f"{name}.jsonl", jsonl(*map(request, range(6))))
+    assert offers(error) == [["It is 'id': 6 conversations", f"It is {place!r}: 2 conversations"]]
+    assert intake.answer(error, place).load().rows(name, "distinct conversation_id") == ["s0", "s1"]
+
+
+@pytest.mark.parametrize(
+    ("content", "answers"),
+    [
+        (sheet("event", (2, "dislike"), (18, "like")), ["'dislike' is a flag"]),
+        (sheet("surface,status", (2, "judge", "open"), (18, "judge", "dismissed")), ["a score", "'open' is a flag"]),
+        (sheet("toxic,invented", (2, "N", "flagged"), (18, "N", "clean")), ["'flagged' is a flag"]),
+    ],
+    ids=range(3),
+)
+def test_a_column_of_two_words_may_say_which_rows_are_flags(intake, content, answers):
+    intake.answer(intake.refusal("flags.csv", content), *answers).load()
+    assert intake.rows("flags", "distinct conversation_id") == ["c0", "c1"]
+
+
+def test_the_time_and_id_that_could_order_a_tickets_versions_are_asked_about(intake):
+    content = sheet("id,handed_off,Zuletzt geändert", (1, "t7", "true", TIME))
+    intake.answer(intake.refusal("handoffs.csv", content), "Zuletzt", "'id'").load()
+    assert intake.rows("handoffs", "ticket_id, day(updated_at)") == [("t7", 10)]
+
+
+def test_known_modes_may_be_joined_by_a_slash_or_have_notions_link(intake):
+    intake.write("modes.csv", "mode\nrude\nslow\nq\na\nq&a\n")
+    cells = ["Rude / slow", "Rude (https://notes.example/Rude-1a?pvs=21), Slow", "Q&A", "rude/new"]
+    content = sheet("verdict,modes", *((1, "fail", cell) for cell in cells))
+    assert intake.read("audit.csv", content, "conversation_id, modes") == [
+        ("c0", ["rude", "slow"]),
+        ("c1", ["rude", "slow"]),
+        ("c2", ["q_a"]),
+        ("c3", ["rude_new"]),
+    ]
+
+
+def test_an_answer_that_is_pasted_where_it_says_leaves_other_sheets_alone(intake):
+    intake.write("audit/begun.csv", sheet("verdict", (1, "fail"), (1, "pass"), (8, "")))
+    error = intake.refusal("audit/ticked.csv", sheet("failed", (2, "x"), (8, "")))
+    section, path = re.search(r"under a new (\S+) with (path = \S+)\.", error.advice).groups()
+    intake.configure("\n".join([section, path, *error.ambiguities[0].answers[0].lines]))
+    assert intake.load().rows("audit", "count(verdict)") == [12]
 
 
 def test_a_word_among_the_modes_is_explained_as_it_is_typed(intake):

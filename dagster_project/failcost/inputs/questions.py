@@ -69,8 +69,15 @@ class AmbiguousInputError(InputError):
 
     @property
     def advice(self) -> str:
-        section = self.source.section.removeprefix("# Under ").removesuffix(":")
-        return f"Run `failcost check --ask`, or copy the lines of your answers into failcost.toml, under {section}."
+        source = self.source
+        section = source.section.removeprefix("# Under ").removesuffix(":")
+        advice = "Run `failcost check --ask`, or copy the lines of your answers into failcost.toml, under"
+        if source.is_alone or source.options.is_fetched:
+            return f"{advice} {section}."
+        return (
+            f"{advice} a new [[inputs.{source.schema.name}.sources]] with path = {toml(source.name)}. "
+            f"Give it the file's other settings too. Under {section} the answers would hold for other files as well."
+        )
 
 
 def ask_all(source: Source, ambiguities: Sequence[Ambiguity]) -> AmbiguousInputError:

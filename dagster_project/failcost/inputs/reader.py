@@ -76,7 +76,9 @@ def _sheet(context: Context, source: Source, table: TextTable) -> _Sheet:
     options, settings = source.options, context.settings
     if source.schema.role == "label" and all(table.named(header) for header in _WORKSHEET):
         # A drawn worksheet lies among the team's own files, whose settings do not describe it.
-        source = with_options(source, format=None, columns={}, keep={}, drop={})
+        lists = options.columns.get("modes", ())
+        added = {"modes": lists} if "mode_3" in lists and all(map(table.named, lists)) else {}  # a column added to it
+        source = with_options(source, format=None, columns=added, keep={}, drop={})
     name = f"{source.name}, sheet {table.sheet}" if table.sheet else source.name
     shaped = shape(context, replace(source, name=name, editor_row=table.editor_row), table)
     zone = shaped.source.options.time_zone or settings.time_zone

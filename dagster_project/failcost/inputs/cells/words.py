@@ -5,6 +5,8 @@ from collections.abc import Iterable
 
 from failcost.text.sql import literal
 
+_USUAL = string.ascii_letters + string.digits + ".,%_"
+_WIDE = "".join(chr(ord(character) + 0xFEE0) for character in _USUAL)
 _SPACE = r"[\x00\s\p{Z}\x{200B}\x{FEFF}]"
 _NOTHING = ("", "null", "nan", "nat", "none", "n/a", "na", "<na>", "\\n", "undefined", "-", "--", "\u2013", "\u2014")
 # Airtable writes a ticked box as `checked`, and Notion as `Yes` or `__YES__`.
@@ -32,9 +34,7 @@ def one_of(value: str, words: Iterable[str]) -> str:
 
 def narrow(cell: str) -> str:
     """East Asian keyboards type wide forms of ASCII letters and digits."""
-    usual = string.ascii_letters + string.digits + ".,%_"
-    wide = "".join(chr(ord(character) + 0xFEE0) for character in usual)
-    return f"if(strlen({cell}) = length({cell}), {cell}, nfc_normalize(translate({cell}, '{wide}', '{usual}')))"
+    return f"if(strlen({cell}) = length({cell}), {cell}, nfc_normalize(translate({cell}, '{_WIDE}', '{_USUAL}')))"
 
 
 def trimmed(cell: str) -> str:
@@ -96,13 +96,24 @@ def _split(text: str, separators: str, also_whole: str = "") -> str:
 
 
 def as_names(cell: str, known: Iterable[str] = ()) -> str:
-    """The cell may be a list. Commas separate names too, except inside brackets, quotes or a known name."""
+    """The cell may be a list. Commas separate names too, except inside brackets, quotes or a known name.
+
+    `/`, `+` and `&` separate only names that are all known.
+    """
+    known = list(known)
+    cell = rf"regexp_replace({cell}, ' \(https?://[^\s)]*\)', '', 'g')"  # Notion writes a relation with its link
     listed = f"coalesce(json_extract_string(try_cast({cell} as json), '$[*]'), try_cast({cell} as varchar[]), [{cell}])"
     items = f"if(starts_with(ltrim({cell}), '['), {listed}, [{cell}])"
     by_semicolon = "flatten(list_transform({}, lambda item: {}))".format(items, _split("item", r";|\n\x{FF1B}"))
     pieces = _split("part", ",", '"[^"]*"|')
     by_comma = f"if({one_of(as_name('part'), known)}, [part], {pieces})"
     parts = f"flatten(list_transform({by_semicolon}, lambda part: {by_comma}))"
+    halves = "regexp_split_to_array(joined, '[/+&]')"
+    are_known = (
+        f"list_bool_and(list_transform({halves}, lambda half: coalesce({one_of(as_name('half'), known)}, false)))"
+    )
+    split = f"if({are_known} and not {one_of(as_name('joined'), known)}, {halves}, [joined])"
+    parts = f"flatten(list_transform({parts}, lambda joined: {split}))" if known else parts
     each = f"case when not {is_nothing('piece')} then {as_name('piece')} end"
     return f"if({cell} is null, null, list_sort(list_distinct(list_transform({parts}, lambda piece: {each}))))"
 

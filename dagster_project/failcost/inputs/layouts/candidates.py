@@ -45,7 +45,7 @@ def _time(cell: str) -> str:
     return f"coalesce({as_time(cell, 'UTC', 'day_first')}, {as_time(cell, 'UTC', 'month_first')})"
 
 
-def _fitting(context: Context, table: TextTable, column: Column, cells: Sequence[Cell]) -> list[Cell]:
+def fitting(context: Context, table: TextTable, column: Column, cells: Sequence[Cell]) -> list[Cell]:
     """A blank or constant column is never an id, and nor is one of times, lists or sentences."""
     has_other = r"bool_or(regexp_matches(cell, '\s|^-?0?\.\d|^(true|false)$'))"
     is_id = f"count({as_id('cell')}) >= count(*) / 2 and not {has_other}"
@@ -84,7 +84,7 @@ def answer_with(context: Context, table: TextTable, column: Column, cell: Cell) 
 def candidates(context: Context, table: TextTable, column: Column, name: str, free: Sequence[Cell]) -> list[Answer]:
     """`name` is what was looked for, and `free` the cells that stand for no other column."""
     cells = with_nested(context, table, free)
-    found = _fitting(context, table, column, cells)
+    found = fitting(context, table, column, cells)
     if column.kind not in ("id", "time"):
         by_name = {plain(cell.header): cell for cell in cells}
         found = [by_name[close] for close in difflib.get_close_matches(plain(name), by_name, 2, 0.6)] + found

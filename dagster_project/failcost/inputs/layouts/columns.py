@@ -1,6 +1,7 @@
 """Finds each declared column among a table's headers, and refuses to choose between two."""
 
 import difflib
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -10,13 +11,15 @@ from failcost.inputs.context import Context
 from failcost.inputs.declaration import Column
 from failcost.inputs.formats.headers import column_named, is_shown
 from failcost.inputs.formats.table import Cell, TextTable, plain
-from failcost.inputs.layouts.candidates import answer_with, candidates
+from failcost.inputs.layouts.candidates import CONVERSATION_WORDS, answer_with, candidates, fitting, with_nested
 from failcost.inputs.layouts.units import refuse_other_units
 from failcost.inputs.questions import Answer, ask
 from failcost.inputs.segments import declared, segment_cells
 from failcost.inputs.source import Source
 from failcost.text.formatting import some_of
 from failcost.text.sql import literal
+
+_NAMES_A_CONVERSATION = re.compile(r"(?i)(conv(ersation)?|session|thread|chat|dialog(ue)?)[\W_]*(id|uuid|key|ref)?$")
 
 
 @dataclass(frozen=True)
@@ -99,6 +102,16 @@ def _holds_words(context: Context, table: TextTable, cell: Cell) -> bool:
     return bool(context.value(f"select bool_or({is_words}) from (from {table.relation} limit 1000)"))
 
 
+def _closer_ids(context: Context, source: Source, table: TextTable, found: Cell) -> list[Cell]:
+    """Beside a key such as `metadata.session_id`, a bare `id` may be that of a request."""
+    if CONVERSATION_WORDS.search(found.header):
+        return []
+    cells = with_nested(context, table, usable(source, table.cells))
+    return fitting(
+        context, table, source.schema.columns[0], [c for c in cells if _NAMES_A_CONVERSATION.search(c.header)]
+    )
+
+
 def find_cell(context: Context, source: Source, table: TextTable, column: Column) -> Cell | None:
     """The cell that the settings name, or that has the column's name or an alias. Several named cells are joined."""
     cells, is_id = configured(context, source, table, column), column.kind == "id"
@@ -117,6 +130,8 @@ def find_cell(context: Context, source: Source, table: TextTable, column: Column
         cells = [
             cell for cell in cells if plain(cell.header) != "conversation" or not _holds_words(context, table, cell)
         ]
+        if column.name == "conversation_id" and cells and column.name not in source.options.columns:
+            cells += _closer_ids(context, source, table, cells[0])
     return only(context, source, table, column, cells)
 
 

@@ -22,7 +22,9 @@ from failcost.inputs.layouts.patterns import is_pattern, setting_for
 from failcost.inputs.layouts.scoring import SurfaceColumn, long_layout, wide_layout
 from failcost.inputs.layouts.values import (
     Values,
+    are_classes,
     are_marks,
+    are_ratings,
     are_ticks,
     are_verdicts,
     filled,
@@ -35,7 +37,6 @@ from failcost.inputs.questions import Ambiguity, Answer, ask, ask_all
 from failcost.inputs.source import Source, toml
 from failcost.text.sql import literal
 
-_JUDGING = re.compile(r"rating|stars|grade|csat|vote|thumb|feedback|sentiment|judge|result|verdict|label|outcome")
 _MONTHS = (
     "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sept?(ember)?|oct(ober)?|(nov|dec)(ember)?"
 )
@@ -61,8 +62,7 @@ def _are_scores(cell: Cell, values: Values) -> bool:
 
 def _could_judge(cell: Cell, values: Values) -> bool:
     """Whether the column could say that some rows are no flags."""
-    is_rating = bool(_JUDGING.search(plain(cell.header))) and 1 < len(filled(values)) <= 12 and not is_notes(cell)
-    return is_rating or are_marks(cell, values) or are_verdicts(cell, values) or _are_scores(cell, values)
+    return any(test(cell, values) for test in (are_ratings, are_classes, are_marks, are_verdicts, _are_scores))
 
 
 def _no_answer_as_name(source: Source, header: str) -> RowRule:

@@ -12,7 +12,7 @@ from failcost.inputs.formats.table import Cell, TextTable, plain
 from failcost.inputs.layouts import marks, unread
 from failcost.inputs.layouts.columns import Field, Layout, RowRule, configured, find_field, missing, spare_cells, usable
 from failcost.inputs.layouts.marks import TRUE_MEANS
-from failcost.inputs.layouts.values import are_verdicts, filled, is_good_news, values_in
+from failcost.inputs.layouts.values import filled, is_good_news, values_in
 from failcost.inputs.questions import Answer, ask
 from failcost.inputs.source import Source
 from failcost.text.sql import literal
@@ -41,14 +41,14 @@ _PRESENT = ("present", "applies", "observed")
 
 
 def _rivals(context: Context, source: Source, table: TextTable, cells: list[Cell]) -> list[Cell]:
-    """A name as loose as `label` is no better a claim than another column's passes and fails."""
+    """A name as loose as `label` is no better a claim than another column's passes and fails, or yeses and noes."""
     if source.options.mode_columns is not None:
         return []
     taken = [*cells, *_list_cells(context, source, table)]
     spare = [cell for cell in spare_cells(source, table, ()) if cell not in taken]
     modes = [each.cell for each in _mode_columns(context, source, spare)]
     seen = values_in(context, table, [cell for cell in spare if cell not in modes])
-    return [cell for cell, values in seen.items() if are_verdicts(cell, values)]
+    return [cell for cell, values in seen.items() if marks.could_be_verdict(cell, values)]
 
 
 def _verdict_cells(context: Context, source: Source, table: TextTable) -> list[Cell]:
@@ -170,6 +170,8 @@ def labels_layout(context: Context, source: Source, table: TextTable) -> Layout:
 
     boxes = [each.cell for each in (*ticks, *(v for v in verdicts if _has_ticks(source, v))) if each.cell]
     unread.ask_about_progress(context, source, table, spare, boxes)
+    if "modes" not in options.columns and not part:
+        unread.ask_about_more_modes(context, source, table, spare, [each.cell for each in lists if each.cell])
     if not verdicts and "verdict" not in options.columns:
         marks.ask_for_verdict(context, source, table, spare, bool(lists or ticks or part))
     marks.ask_about_words(context, source, table, [*verdicts, *ticks])

@@ -12,6 +12,7 @@ from failcost.inputs.layouts.values import (
     Values,
     are_marks,
     are_mostly_true,
+    are_ratings,
     are_ticks,
     are_verdicts,
     filled,
@@ -70,6 +71,11 @@ def _unexplained(source: Source, cells: Iterable[Cell]) -> list[Cell]:
     return [cell for cell in cells if listed is None or plain(cell.header) in map(plain, listed)]
 
 
+def could_be_verdict(cell: Cell, values: Values) -> bool:
+    has_both = are_ticks(values) and rows_of(values, TRUE) and rows_of(values, FALSE)
+    return are_verdicts(cell, values) or bool(has_both and plain(cell.header) not in _NOT_MODES)
+
+
 def ask_for_verdict(context: Context, source: Source, table: TextTable, spare: Sequence[Cell], has_modes: bool) -> None:
     """On a sheet with no verdict column, any other column of marks could be it, whichever way it points."""
     seen = values_in(context, table, [cell for cell in spare if plain(cell.header) not in _NOT_MODES])
@@ -79,6 +85,7 @@ def ask_for_verdict(context: Context, source: Source, table: TextTable, spare: S
     }
     # Beside a column of passes and fails, one that has only ticks and blanks is no rival.
     cells |= {cell: values for cell, values in marks.items() if not cells or rows_of(values, FALSE)}
+    cells = cells or {cell: values for cell, values in seen.items() if are_ratings(cell, values)}
     if not (cells or has_modes):
         cells = {cell: values for cell, values in seen.items() if 1 < len(filled(values)) <= 5 and not is_notes(cell)}
     if cells:

@@ -5,8 +5,10 @@ from dataclasses import replace
 
 from failcost.inputs.cells.words import FALSE, TRUE, as_text, is_nothing
 from failcost.inputs.context import Context
+from failcost.inputs.declaration import Column
 from failcost.inputs.filters import refuse_no_rows
 from failcost.inputs.formats.table import Cell, TextTable
+from failcost.inputs.layouts.candidates import answer_with, fitting
 from failcost.inputs.layouts.columns import Field, Layout, find_field, missing, spare_cells, the_file_has
 from failcost.inputs.layouts.values import are_ticks, filled, is_notes, rows_of, values_in
 from failcost.inputs.questions import Answer, ask
@@ -73,6 +75,18 @@ def _ask_which_count(context: Context, source: Source, table: TextTable, spare: 
         raise ask(source, "a column could say which rows reached a person. Which did?", [*answers, every])
 
 
+def _ask_about_versions(
+    context: Context, source: Source, table: TextTable, column: Column, cells: list[Cell], otherwise: str
+) -> None:
+    """A ticket's versions may disagree. Its id brings them together, and their times say which counts."""
+    if cells and column.name not in source.options.columns:
+        answers = [answer_with(context, table, column, cell) for cell in cells]
+        answers.append(Answer("None is", otherwise, columns={column.name: []}))
+        raise ask(
+            source, f"a column could be {column.name}, which decides between a ticket's versions. Which is?", answers
+        )
+
+
 def tickets_layout(context: Context, source: Source, table: TextTable) -> Layout:
     schema, link = source.schema, source.options.link
     id_column = schema.column("conversation_id")
@@ -109,9 +123,15 @@ def tickets_layout(context: Context, source: Source, table: TextTable) -> Layout
         identity = Field(id_column, cell)
 
     fields = [identity, created, counts, ticket, updated]
-    if not (counts.cell or source.options.format or "handed_off" in source.options.columns):
-        links = table.named("tags", "tag")
-        _ask_which_count(context, source, table, [c for c in spare_cells(source, table, fields) if c not in links])
+    spare = [] if source.options.format else spare_cells(source, table, fields)
+    if not (counts.cell or "handed_off" in source.options.columns):
+        _ask_which_count(context, source, table, [cell for cell in spare if cell not in table.named("tags", "tag")])
+    if counts.cell and not updated.cell:
+        times = fitting(context, table, updated.column, spare)
+        _ask_about_versions(context, source, table, updated.column, times, "the last version to arrive counts")
+    if updated.cell and not ticket.cell:
+        ids = [cell for cell in table.named("id", "key", "number") if cell in spare]
+        _ask_about_versions(context, source, table, ticket.column, ids, "a ticket is known by its conversation")
 
     def finish(rows: str) -> str:
         handed_off = f"coalesce(handed_off, {counts.cell is None})"

@@ -1,4 +1,4 @@
-"""Rows of a label sheet that may be no label, and words in its modes that may be no mode."""
+"""Rows of a label sheet that may be no label, words in its modes that may be no mode, and modes that lie elsewhere."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -7,7 +7,7 @@ from failcost.inputs.cells.verdicts import UNREAD
 from failcost.inputs.cells.words import FALSE, TRUE, as_boolean
 from failcost.inputs.context import Context
 from failcost.inputs.formats.table import Cell, TextTable, plain
-from failcost.inputs.layouts.values import are_ticks, filled, is_notes, rows_of, values_in
+from failcost.inputs.layouts.values import are_ticks, filled, is_notes, rows_of, values_in, verdict_of
 from failcost.inputs.questions import Ambiguity, Answer, ask, ask_all
 from failcost.inputs.source import Source
 from failcost.text.formatting import plural
@@ -17,7 +17,9 @@ _FEWEST_NAMED = 5
 _READ_HEADER = re.compile(
     r"(is|was|has)?(been)?(reviewed|read|done|checked|completed?|finished|labell?ed|audited|coded)"
 )
-_NOT_YET = rf"{'|'.join(filter(None, UNREAD))}|to.(do|review|read)|in.(progress|review)|backlog|unreviewed"
+_STAGE_HEADER = re.compile("status|stage|state$|progress|step$|phase")
+_MOST_STAGES = 8
+_NOT_YET = rf"{'|'.join(filter(None, UNREAD))}|to.(do|review|read)|in.(progress|review)|backlog|queued|unreviewed"
 _NOT_YET += r"|not.(yet.)?(started|reviewed|read|done)|needs.review"
 _NO_MODE = re.compile(
     r"((all|looks|seems|is|it|its|was|very)_)*(good|fine|ok|okay|great|correct|perfect|clean|clear|lgtm|alright)(_[a-z]+|_to_me)?"
@@ -40,6 +42,10 @@ def ask_about_progress(
         words = [word for word in filled(values) if re.fullmatch(_NOT_YET, word)]
         if _READ_HEADER.fullmatch(plain(header)) and are_ticks(values):
             words = [word for word in values if word not in TRUE]
+        elif _STAGE_HEADER.search(plain(header)) and len(values) <= _MOST_STAGES:
+            # In any language, a stage in which no box was ever ticked may be one before the reading.
+            unmarked = [word for word in values if on_unticked[word] == values[word]]
+            words = words or unmarked * (len(unmarked) < len(values))
         if rows_of(on_unticked, words):
             rows = values.total()
             answers = [
@@ -48,6 +54,26 @@ def ask_about_progress(
             ]
             question = f"rows with {' or '.join(map(repr, words))} here may not have been read. Do they count?"
             raise ask(source, question, answers, column=header)
+
+
+def ask_about_more_modes(
+    context: Context, source: Source, table: TextTable, spare: Sequence[Cell], lists: Sequence[Cell]
+) -> None:
+    """A column, such as `Secondary failure mode`, that has the name of a mode on some of its rows."""
+    seen = values_in(context, table, [*lists, *(cell for cell in spare if not is_notes(cell))])
+    names = {plain(name) for name in context.known_modes} | {plain(name) for each in lists for name in seen[each]}
+    names = {name for name in names if _is_word(name) and not (verdict_of(name) or _NO_MODE.fullmatch(name))}
+    for cell, values in seen.items():
+        is_named_so = bool(re.search(r"(failure|error)(mode|type|categor)", plain(cell.header))) and not are_ticks(
+            values
+        )
+        if cell not in lists and "" in values and (names & set(map(plain, values)) or (is_named_so and filled(values))):
+            headers, rows = [each.header for each in lists], plural(rows_of(values, filled(values)), "row")
+            answers = [
+                Answer("Its modes count", f"it has some on {rows}", columns={"modes": [*headers, cell.header]}),
+                Answer("They do not", "it is not read", marks={cell.header: "ignore"}),
+            ]
+            raise ask(source, "this column seems to name failure modes. Do they count?", answers, column=cell.header)
 
 
 def _is_word(name: str) -> bool:
@@ -64,8 +90,8 @@ def own_words(context: Context, source: Source) -> Mapping[str, str]:
 def ask_about_names(context: Context, source: Source, labels: str) -> None:
     """No list has every way to say that all is fine, so a name is also doubted for how it is used.
 
-    Such a phrase never stands beside a mode or a verdict of fail. It stands beside a pass, or it is the commonest name
-    where the passes would otherwise be missing or few.
+    Such a phrase never stands beside a mode or a verdict of fail. It stands beside a pass, or beside no verdict where
+    the declared modes have one, or it is the commonest name where the passes would otherwise be missing or few.
     """
     settled = set(map(plain, [*context.known_modes, *own_words(context, source)]))
     # Most of a pool may well fail in one way, so there only a name that the team's list lacks is doubted.
@@ -73,10 +99,15 @@ def ask_about_names(context: Context, source: Source, labels: str) -> None:
     needs_passes &= source.schema.name == "audit" or set(context.settings.coding_sheet.values()) != {"failures_only"}
     query = f"""
         with labels as ({labels}),
-        sheet as (select count(*) as rows, bool_and(verdict is not distinct from 'fail') as all_fail from labels)
+        sheet as (
+            select count(*) as rows, bool_and(verdict is not distinct from 'fail') as all_fail,
+                count_if(vote = 'fail') > 0 as has_fails
+            from labels
+        )
         select name, min(source_row), count(*) as named,
             bool_and(len(modes) = 1 and vote is distinct from 'fail' and part is null) and (
                 count(vote) > 0
+                or {bool(context.known_modes)} and any_value(has_fails)
                 or {needs_passes} and named >= {_FEWEST_NAMED} and named = max(named) over ()
                     and (any_value(all_fail) or 2 * named > any_value(rows))
             )

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from failcost.inputs.cells.verdicts import FAIL, PASS, UNREAD, verdict_word
 from failcost.inputs.cells.words import FALSE, TRUE, is_nothing
 from failcost.inputs.context import Context
-from failcost.inputs.formats.table import Cell, TextTable
+from failcost.inputs.formats.table import Cell, TextTable, plain
 
 Values = Counter[str]  # rows by value, in lower case and cut short. A blank is "".
 
@@ -15,6 +15,7 @@ LONGEST_VALUE = 80
 _SAMPLE_ROWS = 20_000
 _MOST_VALUES = 200
 _FEW_VALUES = 8
+_MOST_GRADES = 12
 _FEWEST_TICKS = 5
 # True under such a header is no sign of failure.
 _GOOD_NEWS = (
@@ -22,6 +23,9 @@ _GOOD_NEWS = (
     "|grounded|faithful|satisfied|liked|valid|solved|useful|polite|acceptable)(_|$)"
 )
 _NEGATION = "(^|_)(not|no|non|never)_"
+_JUDGING = re.compile(
+    "rating|stars|grade|csat|vote|thumb|feedback|sentiment|judge|result|verdict|label|outcome|quality|score"
+)
 _NOTES = re.compile(r"(?i)note|comment|reason|expl|remark|detail|descr|text|transcript|critique")
 
 
@@ -97,6 +101,16 @@ def are_marks(cell: Cell, values: Values) -> bool:
     are_signs = len(said) <= 3 and not any(map(str.isalnum, "".join(said)))
     is_one_word = len(said) == 1 and "" in values and len(said[0]) <= 20 and not is_notes(cell)
     return _are_most(values, (*TRUE, *FALSE)) or are_signs or is_one_word
+
+
+def are_ratings(cell: Cell, values: Values) -> bool:
+    is_named_so = bool(_JUDGING.search(plain(cell.header))) and not is_notes(cell)
+    return is_named_so and 1 < len(filled(values)) <= _MOST_GRADES
+
+
+def are_classes(cell: Cell, values: Values) -> bool:
+    """Two or three words in any language, such as `like` and `dislike`. A few rows show nothing."""
+    return 1 < len(filled(values)) <= 3 and values.total() >= 2 * _FEWEST_TICKS and not is_notes(cell)
 
 
 def is_notes(cell: Cell) -> bool:
