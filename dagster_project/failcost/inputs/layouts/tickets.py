@@ -130,8 +130,8 @@ def tickets_layout(context: Context, source: Source, table: TextTable) -> Layout
         times = fitting(context, table, updated.column, spare)
         _ask_about_versions(context, source, table, updated.column, times, "the last version to arrive counts")
     if updated.cell and not ticket.cell:
-        ids = [cell for cell in table.named("id", "key", "number") if cell in spare]
-        _ask_about_versions(context, source, table, ticket.column, ids, "a ticket is known by its conversation")
+        keys = [cell for cell in table.named("id", "key", "number") if cell in spare]
+        _ask_about_versions(context, source, table, ticket.column, keys, "a ticket is known by its conversation")
 
     def finish(rows: str) -> str:
         handed_off = f"coalesce(handed_off, {counts.cell is None})"
