@@ -50,6 +50,20 @@ def test_too_many_intents_to_compare_are_refused():
         study(examples="intent,text\n" + "".join(f"i{n},hello\n" for n in range(MAX_EXAMPLE_INTENTS + 1)))
 
 
+@pytest.mark.parametrize(("name", "listed"), [("Out of scope", {}), ("other", {"intents": "intent\nx\ny\n"})])
+def test_a_class_that_may_mean_hand_off_is_asked_about_and_then_counts_as_blank(name, listed):
+    def costs(predicted, settings=""):
+        rows = f"3,validation,a,{name},{predicted},0.99,,,,\n4,test,a,{name},{predicted},0.99,,,,\n"
+        return study(settings, predictions=GOOD + rows, **listed)["costs"]
+
+    with pytest.raises(InputError, match="may mean that it hands the message off"):
+        costs(name)
+    with pytest.raises(InputError, match="names an intent that no routing input has"):
+        costs(name, "routing.hand_off_intents = ['typo']")
+    assert costs(name, f"routing.hand_off_intents = ['{name}']").equals(blank := costs(""))
+    assert not costs(name, "routing.hand_off_intents = []").equals(blank)
+
+
 def test_an_unknown_baseline_is_named():
     with pytest.raises(InputError, match=r"has no system 'b'\. It has: a"):
         study("routing.baseline = 'b'", predictions=GOOD)

@@ -39,7 +39,7 @@ def _examples(connection: Connection, workspace: Workspace) -> str:
 
 def routing_frames(connection: Connection, workspace: Workspace) -> Iterator[tuple[str, pd.DataFrame]]:
     """A table's name and one evaluation's rows. A frame leaves out the columns that are unknown."""
-    intents = Intents.load(connection)
+    intents = Intents.load(connection, workspace.settings.routing.hand_off_intents)
     pairs = mixups.similar_pairs(connection, _examples(connection, workspace))
     drop_scratch_tables(connection)
     study = None

@@ -37,8 +37,8 @@ def load_split(connection: Connection, intents: Intents, evaluation: str, split:
             if(two.code is null, 'nan'::double, second_confidence) as second_confidence
         from (from {_ROWS})
         join intent_codes as label on label.intent = true_intent
-        left join intent_codes as one on one.intent = predicted_intent
-        left join intent_codes as two on two.intent = second_intent
+        left join intent_codes as one on one.intent = predicted_intent and one.is_answer
+        left join intent_codes as two on two.intent = second_intent and two.is_answer
         order by system, message_id
         """,
         {"evaluation": evaluation, "split": split},

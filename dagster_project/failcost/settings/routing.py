@@ -46,6 +46,7 @@ class Evaluation(Section):
 class Routing(Evaluation):
     evaluations: dict[str, Evaluation] = {}
     baseline: str | None = None
+    hand_off_intents: list[str] | None = None
     scenario: str = "uniform"
     scenarios: dict[str, Scenario] = Field({}, validate_default=True, max_length=20)
     accuracy_target: Literal["target_95", "target_98"] = "target_95"
