@@ -47,9 +47,9 @@ test-services: .venv-spark/.installed .venv-servers/.installed .venv-clients/.in
 	$(BIN)/pytest -m services
 
 bench: .venv-spark/.installed
-	for name in migration history scale loading commands exports pulls outputs review routing; do \
-		$(BIN)/python -m tests.benchmarks.$$name || exit; done
 	.venv-spark/bin/python -m tests.benchmarks.spark
+	for name in scale loading commands migration history pulls exports outputs review routing; do \
+		$(BIN)/python -m tests.benchmarks.$$name || exit; done
 
 # glide-py needs Python 3.12 or later: make bench-rivals PYTHON=python3.12
 bench-rivals: install
