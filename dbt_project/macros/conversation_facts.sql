@@ -7,11 +7,22 @@
 {%- set is_among = 'conversation_id in (' ~ among ~ ')' if among else 'true' %}
 with {{ conversations(sign, is_among, is_few=among) }},
 
+fired as (
+    select conversation_id, surface from ({{ verdicts(sign) }}) as verdicts where flagged and {{ is_among }}
+),
+
+-- DuckDB cannot spill the lists that it gathers, so only conversations with several flags get one.
+fired_again as (
+    select {{ id_hash() }} as id_hash from fired group by 1 having count(*) > 1
+),
+
 surfaces as (
     select conversation_id, {{ surface_set('surface') }} as surfaces
-    from ({{ verdicts(sign) }}) as verdicts
-    where flagged and {{ is_among }}
+    from fired semi join fired_again on {{ id_hash() }} = fired_again.id_hash
     group by conversation_id
+    union all
+    select conversation_id, surface as surfaces
+    from fired anti join fired_again on {{ id_hash() }} = fired_again.id_hash
 ),
 
 handoffs as (
