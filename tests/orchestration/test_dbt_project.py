@@ -1,8 +1,10 @@
 from contextlib import closing
 
+import duckdb
 import pytest
 
 from failcost.orchestration.dbt_project import DbtProject
+from failcost.orchestration.failures import DbtError, explained
 from failcost.workspace.folder import Workspace
 from failcost.workspace.warehouse import connect
 from tests.months import Months
@@ -22,6 +24,12 @@ def test_the_unit_tests_pass(project, workspace):
     results = project.run(workspace.warehouse, ["test", "--resource-type", "unit_test"], {})
     assert len(results) >= 5
     assert {result.name: result.message for result in results if result.status != "pass"} == {}
+
+
+def test_a_model_that_runs_out_of_memory_names_the_setting(workspace):
+    with closing(connect()) as connection, pytest.raises(duckdb.OutOfMemoryException) as raised:
+        connection.execute("set memory_limit = '5MB'; select list(n) from range(9999999) as each(n)")
+    assert "resources.memory_limit_gb" in str(explained(DbtError("a_model", str(raised.value)), workspace))
 
 
 def test_each_kind_of_data_test_fails_on_bad_rows(project, workspace):

@@ -40,7 +40,8 @@ def explained(error: Exception, workspace: Workspace) -> Exception:
     """A lack of disk or memory as an error that says so. Any other error as it is."""
     if isinstance(error, FailcostError) and not isinstance(error, DbtError):
         return error
-    if isinstance(error, duckdb.OutOfMemoryException | MemoryError):
+    ran_out_in_dbt = isinstance(error, DbtError) and "Out of Memory Error:" in str(error)
+    if ran_out_in_dbt or isinstance(error, duckdb.OutOfMemoryException | MemoryError):
         return FailcostError(
             "The run needs more memory. Raise resources.memory_limit_gb in failcost.toml, or use a larger machine."
         )
