@@ -33,8 +33,10 @@ handoffs as (
 ),
 
 -- These two are small, and joining them first spares the conversations a second lookup.
+-- The filter drops no row. Without it DuckDB takes many judges' flags to outnumber the conversations, and hashes those.
 marked as (
     select conversation_id, surfaces, handoff_file from surfaces full join handoffs using (conversation_id)
+    where coalesce(surfaces, handoff_file) is not null
 )
 
 select

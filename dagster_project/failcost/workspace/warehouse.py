@@ -18,7 +18,7 @@ Connection = duckdb.DuckDBPyConnection
 
 # dbt opens the same file in this process, which DuckDB allows only under the same configuration.
 CONNECT_CONFIG = {"autoinstall_known_extensions": False}
-_PYTHON_GB = 1.2  # a run's three processes, with Dagster, dbt and Great Expectations loaded
+_OTHER_GB = 1.4  # a run's three Python processes, and what DuckDB does not count
 
 
 def connect(path: Path | str = ":memory:", *, read_only: bool = False) -> Connection:
@@ -33,7 +33,7 @@ def limit_memory(connection: Connection, limit_gb: float | None) -> None:
     if not limit_gb:
         own = "reset memory_limit; select parse_formatted_bytes(current_setting('memory_limit')) / 1e9"
         ((own_gb,),) = connection.execute(own).fetchall()
-        limit_gb = max(own_gb - _PYTHON_GB, own_gb / 4)
+        limit_gb = min(own_gb, max(own_gb / 0.8 - _OTHER_GB, own_gb / 4))
     connection.execute(f"set memory_limit = '{limit_gb}GB'")
 
 
