@@ -56,7 +56,7 @@ def main(rows=10_000_000):
             duckdb.execute(f"copy (select conversation_id, {columns}, turns from {traffic(rows, 30)}) to '{log}'")
             ours = landing(root)
             for name, statement in BARE.items():
-                report(f"Land {rows:,} rows of {title}", ours, name, bare(root, log, statement), "1.5, under 2 GB")
+                report(f"Land {rows:,} rows of {title}", ours, name, bare(root, log, statement))
             log.unlink()
 
         days = root / "inputs/conversations"

@@ -18,6 +18,7 @@ def write_months(root, months, rows, *, modes=8, intents=20, suffix="csv", text=
     One in 500 of a month's rows continues a conversation of the month before. `segments` says how many values each has.
     """
     months, inputs = list(months), root / "inputs"
+    inputs.mkdir(parents=True, exist_ok=True)
     audit, coding = min(200, rows // 4), min(50, rows // 80)
     said = ", 'I would like to know what happened to the order that I placed, ' || n as text" if text else ""
     said += "".join(f", 'v' || hash(n, month, {k}) % {values} as segment_{k}" for k, values in enumerate(segments))
