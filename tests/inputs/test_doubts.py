@@ -175,6 +175,12 @@ def test_a_column_of_two_words_may_say_which_rows_are_flags(intake, content, ans
     assert intake.rows("flags", "distinct conversation_id") == ["c0", "c1"]
 
 
+def test_two_judges_are_not_taken_for_one(intake):
+    content = sheet("evaluator,flagged", (2, "tone", "true"), (1, "facts", "true"), (5, "facts", "false"))
+    intake.answer(intake.refusal("flags.csv", content), "'evaluator'").load()
+    assert intake.rows("flags", "distinct surface") == ["facts", "tone"]
+
+
 def test_the_time_and_id_that_could_order_a_tickets_versions_are_asked_about(intake):
     content = sheet("id,handed_off,Zuletzt geändert", (1, "t7", "true", TIME))
     intake.answer(intake.refusal("handoffs.csv", content), "Zuletzt", "'id'").load()

@@ -12,6 +12,7 @@ from failcost.inputs.formats.table import Cell, TextTable, plain
 from failcost.inputs.layouts.columns import Field, Layout, RowRule, find_field, only, spare_cells
 from failcost.inputs.layouts.judging import (
     ask_about_hidden,
+    ask_about_judges,
     ask_about_neighbours,
     ask_about_objects,
     ask_which_way,
@@ -185,6 +186,8 @@ def flags_layout(context: Context, source: Source, table: TextTable) -> Layout:
     if named := fields["surface"].cell:
         layout = long_layout(context, source, table, fields)
         return replace(layout, rules=[_no_answer_as_name(source, named.header), *layout.rules])
+    if not (options.surface or options.format or "surface" in options.columns):
+        ask_about_judges(context, source, table, spare_cells(source, table, fields.values()))
     constant = as_name(literal(own_name))
     fields["surface"] = Field(replace(source.schema.column("surface"), filled=False), None, lambda _: constant)
     return replace(long_layout(context, source, table, fields), understood={"surface": toml(own_name)})

@@ -1,5 +1,7 @@
 """The questions that a flags file raises about its columns: which of them judge, and which way they point."""
 
+import re
+
 from failcost.inputs.cells.words import FALSE, TRUE, as_boolean
 from failcost.inputs.context import Context
 from failcost.inputs.formats.table import Cell, TextTable, plain
@@ -17,6 +19,8 @@ from failcost.inputs.layouts.values import (
 )
 from failcost.inputs.questions import Ambiguity, Answer, ask, ask_all
 from failcost.inputs.source import Source
+
+_NAMES_A_JUDGE = re.compile("(eval|evaluator|judge|scorer|grader|metric|check|criterion|rule)(name|id)?")
 
 
 def is_explained(source: Source, cell: Cell) -> bool:
@@ -80,6 +84,19 @@ def ask_about_neighbours(source: Source, score: Cell, spare: dict[Cell, Values],
             Answer(f"Only {score.header!r}", "1 surface", columns={"score": score.header}),
         ]
         raise ask(source, f"{headers} could flag rows that {score.header!r} does not. Which columns count?", answers)
+
+
+def ask_about_judges(context: Context, source: Source, table: TextTable, spare: list[Cell]) -> None:
+    """With no column of surfaces, the rows of several judges would pass for one's."""
+    for cell, values in values_in(
+        context, table, [c for c in spare if _NAMES_A_JUDGE.fullmatch(plain(c.header))]
+    ).items():
+        if len(filled(values)) > 1 and not are_ticks(values):
+            answers = [
+                answer_with(context, table, source.schema.column("surface"), cell),
+                Answer("All rows are one surface's", "1 surface", columns={"surface": []}),
+            ]
+            raise ask(source, "this column could name each row's surface. Does it?", answers, column=cell.header)
 
 
 def ask_about_objects(
