@@ -85,6 +85,8 @@ def test_a_log_of_requests_may_hold_only_the_last_turns(intake, window):
         for n in range(5)
     ]
     intake.write("messages.jsonl", jsonl(*reversed(rows)))
+    if window == 3:  # no row repeats an answer
+        intake.answer(intake.refusal(), "Rows repeat")
     assert intake.load().rows("messages", "count(*), list(minute(sent_at)) filter (surface is not null)") == [(9, [3])]
 
 

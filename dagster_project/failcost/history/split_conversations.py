@@ -8,7 +8,10 @@ from datetime import timedelta
 
 from failcost.history.records import LandedFile
 from failcost.history.store import LandedFiles
+from failcost.inputs import overlaps
+from failcost.inputs.files import sources_of
 from failcost.inputs.formats.grid import scratch_table
+from failcost.inputs.schemas import MESSAGES
 from failcost.inputs.surfaces import with_surfaces
 from failcost.text.sql import literal
 
@@ -60,7 +63,10 @@ def sources_in(files: LandedFiles, split: str, condition: str = "true") -> list[
 def marked_together(
     files: LandedFiles, split: str, landed: Mapping[str, LandedFile], turns_where: Callable[[str, str], str]
 ) -> dict[str, LandedFile]:
-    """Those of `landed` that lack earlier messages, marked again. `turns_where` reads some rows of a named source."""
+    """Those of `landed` that lack earlier messages, marked again, and less the turns that they repeat.
+
+    `turns_where` reads some rows of a named source.
+    """
 
     def ids(name: str, condition: str = "true") -> str:
         return (
@@ -68,12 +74,20 @@ def marked_together(
         )
 
     turns = {name: turns_where(name, ids(name)) for name in sources_in(files, split)}
-    everyones = " union all ".join(f"select *, {literal(name)} as source from {table}" for name, table in turns.items())
-    all_turns, marked = scratch_table(files.connection, everyones or "select 1"), {}
+    if not turns:
+        return {}
+    once = overlaps.of_files(files.connection, turns, sources_of(files.workspace, MESSAGES))
+    all_turns, marked = scratch_table(files.connection, once), {}
     for name in set(landed).intersection(sources_in(files, split, "lacks_earlier")):
         lacking = ids(name, "lacks_earlier")
-        others = f"from {all_turns} where {lacking} and source != {literal(name)}"
-        again = with_surfaces(f"from {turns[name]} where {lacking}", others)
+        own = f"from {all_turns} where {lacking} and source = {literal(name)}"
+        # A list may give all its turns one time, so only their words show that a log with real times has them too.
+        others = f"""
+            from (from {all_turns} where {lacking} and source != {literal(name)}) as other
+            anti join ({own}) as own on own.conversation_id = other.conversation_id and own.text = other.text
+                and (own.delay_microseconds is null) != (other.delay_microseconds is null)
+        """
+        again = with_surfaces(own, others)
         rows = f"from {files.read([landed[name]])} where not {lacking} union all by name from ({again})"
         marked[name] = files.write("messages", rows, "sent_at")
     return marked

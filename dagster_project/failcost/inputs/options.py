@@ -18,6 +18,7 @@ _ONLY_FOR = {
     "mark_words": _LABELS,
     "marks": ("flags", *_LABELS),
     "roles": ("messages",),
+    "repeats_turns": ("messages",),
     "surface": ("flags",),
     "cutoffs": ("flags",),
     "judged_all": ("flags",),

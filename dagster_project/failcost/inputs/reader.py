@@ -13,7 +13,7 @@ from typing import TypeVar
 import duckdb
 
 from failcost.errors import InputError
-from failcost.inputs import checking
+from failcost.inputs import checking, overlaps
 from failcost.inputs.context import Context
 from failcost.inputs.declaration import Column, InputSchema
 from failcost.inputs.exports import shape
@@ -57,6 +57,7 @@ class Reading:
     is_increment: bool = False  # it holds only what is new, so a row that it lacks has not been deleted
     earlier_messages: str | None = None  # SQL for those that were pulled only to be compared with
     scan: Scan | None = None  # see TextTable
+    listed: str | None = None  # SQL for a log of lists: like `rows`, with the turns that a row repeats
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,7 @@ def _reading(context: Context, source: Source, sheets: Sequence[_Sheet]) -> Read
     numbered = schema.role != "log" or schema in (CONVERSATIONS, FLAGS)  # a batch tells its files apart by the number
     names = ", ".join([*(column.name for column in columns), *["source_row"] * numbered])
     nothing = [f"null::{KINDS[c.kind].sql_type} as {c.name}" for c in columns] + ["0::bigint as source_row"] * numbered
-    parts, links, unused = [], [], []
+    parts, links, unused, listed = [], [], [], []
     skipped: list[tuple[str, str]] = []
     understood: dict[str, str] = {}
     recorded: dict[str, Column] = {}
@@ -123,7 +124,12 @@ def _reading(context: Context, source: Source, sheets: Sequence[_Sheet]) -> Read
         if schema in TRAFFIC:
             recorded |= (own := {name: each for name, each in declared(source).items() if each.name in found})
             rows = f"select *, {packed(own)} as segments from ({rows})"
-        parts.append(f"select {names} from ({rows})")
+        turns = once = f"select {names} from ({rows})"
+        if layout.has_lists:
+            in_lists = f"select {', '.join([names, *overlaps.LIST_COLUMNS])} from ({rows})"
+            turns, once = overlaps.of_one_file(context.connection, shaped.source, in_lists)
+        listed.append(turns)
+        parts.append(f"select {names} from ({once})" if layout.has_lists else once)
         if "user_id" in found:
             links.append(
                 f"select {user_key('user_id')} as key, conversation_id, {schema.time_column} as seen_at "
@@ -148,6 +154,7 @@ def _reading(context: Context, source: Source, sheets: Sequence[_Sheet]) -> Read
         is_increment=bool(source.options.server) and source.name in context.landed_until,
         earlier_messages=earlier,
         scan=sheets[0].layout.table.scan if len(sheets) == 1 else None,
+        listed=" union all by name ".join(listed) if any(sheet.layout.has_lists for sheet in sheets) else None,
     )
 
 
@@ -244,9 +251,12 @@ def read(context: Context, source: Source, use: Callable[[Reading], T]) -> T:
 
 
 def rows_where(context: Context, source: Source, condition: str) -> str:
-    """A temporary table of some of a source's checked rows, with a message's `role` and `text`."""
+    """A temporary table of some of a source's checked rows, with a message's `role` and `text`.
+
+    Lists keep the turns that they repeat, for `overlaps.of_files` to find.
+    """
 
     def keep(reading: Reading) -> str:
-        return scratch_table(context.connection, f"from ({reading.rows}) where {condition}")
+        return scratch_table(context.connection, f"from ({reading.listed or reading.rows}) where {condition}")
 
     return read(context, replace(source, is_alone=False), keep)

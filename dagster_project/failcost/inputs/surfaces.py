@@ -7,16 +7,13 @@ _MIN_SHARED_WORD_SHARE = 0.5
 
 
 def _earlier(others: str) -> str:
-    """Another export may have a turn of these at a slightly different time, and a whole list has them all."""
+    """Another export may have a turn of these at a slightly different time."""
     return f"""
         union all
         select conversation_id, sent_at, null, text, null, false from ({others}) as other
         where role = 'user' and not exists (
             from own where own.conversation_id = other.conversation_id and own.text = other.text
                 and abs(epoch(own.sent_at - other.sent_at)) <= 1
-        ) and conversation_id not in (
-            select conversation_id from own group by 1
-            having epoch(min(sent_at, 2)[2] - min(sent_at)) between 1e-7 and 1e-3
         )
         group by all
     """

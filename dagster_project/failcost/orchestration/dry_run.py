@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from failcost.alerts.suite_files import own_suites
@@ -17,9 +18,11 @@ from failcost.history.records import InputHistory
 from failcost.history.remarks import remarks
 from failcost.history.store import LandedFiles
 from failcost.history.updating import Instructions, Update
+from failcost.inputs import overlaps
 from failcost.inputs.cells.times import to_local
 from failcost.inputs.declaration import InputSchema
 from failcost.inputs.files import sources_of
+from failcost.inputs.formats.grid import scratch_table
 from failcost.inputs.reader import Reading, read
 from failcost.inputs.schemas import MESSAGES, TRAFFIC
 from failcost.orchestration.intake import load_draws, unmatched_labels
@@ -98,11 +101,19 @@ def _user_turns(files: LandedFiles, catalog: Catalog) -> int | None:
     if any(each.is_remote for each in files.workspace.settings.input(MESSAGES.name).all_sources):
         return None
     context = Landing(files, catalog, MESSAGES).context
+    lists: dict[str, str] = {}
 
-    def count(reading: Reading) -> int:
+    def count(name: str, reading: Reading) -> int:
+        if reading.listed:  # counted below, since a list may repeat another file's turns
+            lists[name] = scratch_table(
+                files.connection, f"select * replace (md5(text) as text) from ({reading.listed})"
+            )
+            return 0
         return int(context.value(f"select count(*) from ({reading.rows}) where role = 'user'"))
 
-    return sum(read(context, replace(each, is_alone=False), count) for each in sources_of(files.workspace, MESSAGES))
+    sources = sources_of(files.workspace, MESSAGES)
+    turns = sum(read(context, replace(each, is_alone=False), partial(count, each.name)) for each in sources)
+    return turns + (overlaps.user_turns(files.connection, overlaps.of_files(files.connection, lists)) if lists else 0)
 
 
 def _frames(files: LandedFiles, catalog: Catalog) -> list[str]:

@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from failcost.history.links import traffic_links
 from failcost.history.opening import open_catalog
 from failcost.history.store import LandedFiles
+from failcost.inputs import overlaps
 from failcost.inputs.context import NO_LINKS, Context
 from failcost.inputs.files import sources_of
 from failcost.inputs.reader import rows_where
@@ -46,19 +47,24 @@ def utterances(connection: Connection, workspace: Workspace, ids: Sequence[str])
         f"select {first_and_last} from raw.messages where {wanted} group by 1, conversation_id"
     ):
         spans[name].append(tuple(span))
-    messages: dict[tuple[str, datetime, str, str], str] = {}
+    tables = {}
     for source in (source for source in sources_of(workspace, MESSAGES) if source.name in spans):
         # A tracing tool is asked only for the times at which those conversations ran.
         own = replace(context, periods=_merged(spans[source.name]))
         if source.options.format == "opentelemetry":
             own = replace(own, links=_links(connection, workspace))
-        rows = rows_where(own, source, wanted)
-        said = context.rows(f"select conversation_id, sent_at, role, coalesce(text, '') from {rows}")
-        messages |= dict.fromkeys(said, source.name)
-    found = defaultdict(list)
+        tables[source.name] = rows_where(own, source, wanted)
+    if not tables:
+        return {}
     # Overlapping exports repeat messages, and those of one instant keep their order in the file.
-    for message in sorted(messages, key=lambda message: message[1]):
-        found[message[0]].append(Utterance(*message[1:], messages[message]))
+    in_order = f"""
+        select conversation_id, sent_at, role, coalesce(text, ''), source from ({overlaps.of_files(connection, tables)})
+        order by sent_at, source, coalesce(list_line, position)
+    """
+    files = {row[:-1]: row[-1] for row in context.rows(in_order)}
+    found = defaultdict(list)
+    for (name, sent_at, role, text), file in files.items():
+        found[name].append(Utterance(sent_at, role, text, file))
     return dict(found)
 
 

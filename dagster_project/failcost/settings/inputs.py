@@ -110,6 +110,7 @@ class SourceSettings(Section):
     drop: dict[str, Texts] = {}
     require_input: bool = True
     roles: dict[str, Literal["user", "assistant", "system", "tool"]] = {}
+    repeats_turns: bool | None = None
 
     marks: dict[str, Literal["failure", "success", "ignore"]] = {}
     mark_words: dict[str, bool] = {}

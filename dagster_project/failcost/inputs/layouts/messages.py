@@ -29,6 +29,8 @@ from failcost.text.sql import literal
 _ITEM_TIMES = ("sent_at", "timestamp", "created_at", "createdAt", "create_time", "time", "ts")
 _DELAY = Column("delay_microseconds", "text", "")
 _DELAY_HEADER = "failcost delay"
+_LINE = Column("list_line", "text", "")
+_LINE_HEADER = "failcost line"
 
 
 def _message_lists(context: Context, source: Source, table: TextTable) -> list[Cell]:
@@ -68,29 +70,6 @@ def _turns(item: str, role: str, text: str) -> str:
     """SQL for a message's turns. Python is called only for one that is more than a role and its words."""
     is_plain = f"{role} is not null and not starts_with({text}, '[{{') and not contains({item}, '_call')"
     return f"case when {is_plain} then [{{'role': {role}, 'text': {text}}}] else failcost_turns({item}) end"
-
-
-def _overlaps(turns: str, has_time: bool) -> str:
-    """SQL for the rows that begin with the end of their conversation's row before, and the last place that they repeat.
-
-    A row's last turn is always new, since it may be a retry.
-    """
-    return f"""
-        with lists as (
-            select source_row, conversation_id, {"min(sent_at)" if has_time else "null"} as sent_at,
-                list(md5_number(concat(role, ' ', text)) order by rowid) as said, list(place order by rowid) as places
-            from {turns}
-            where role is distinct from 'system' and conversation_id in (
-                select conversation_id from {turns} group by 1 having min(source_row) < max(source_row)
-            )
-            group by source_row, conversation_id
-        )
-        select source_row, places[list_max([
-            n for n in range(1, least(len(before), len(said) - 1) + 1)
-            if case when said[n] = before[-1] then said[:n] = before[-n:] end
-        ])] as repeated_until
-        from (select *, lag(said) over (partition by conversation_id order by sent_at, source_row) as before from lists)
-    """
 
 
 def _unpacked(
@@ -147,18 +126,16 @@ def _unpacked(
     # A message with no time of its own follows the one before it. Microseconds keep such messages in order.
     earlier = "last_value(own_time ignore nulls) over in_list, first_value(own_time ignore nulls) over whole_list"
     time = f"coalesce({f'{earlier}, ' * has_own_times}{'sent_at' if 'sent_at' in cells else NO_CELL})"
-    # A log of requests has the conversation so far on each row, or its last part. A message counts where it is first.
     ordered = f"""
         select *, {time} as time, if(own_time is null, place, null) as delay
-        from (select *, rowid as line from {rows}) left join ({_overlaps(rows, "sent_at" in cells)}) using (source_row)
+        from (select *, rowid as line from {rows})
         window in_list as (partition by source_row order by place),
             whole_list as (in_list rows between unbounded preceding and unbounded following)
-        qualify length = min(length) over (partition by conversation_id, place, role, md5_number(text))
-            and coalesce(place > repeated_until, true)
         order by line
     """
     texts = {name: name for name in cells} | {name: f"own_{name}" for name in named}
     texts |= {"sent_at": "time", "role": "nullif(role, '')", "text": "text", _DELAY_HEADER: "delay"}
+    texts[_LINE_HEADER] = "line"
     unpacked = replace(table, relation=scratch_table(context.connection, ordered)).select(texts)
     headers = {name: cell.header for name, cell in cells.items()}
     return with_options(source, columns=carried(source, texts)), unpacked, headers, unused
@@ -183,6 +160,7 @@ def _with_tool_turns(context: Context, source: Source, table: TextTable) -> tupl
 def messages_layout(context: Context, source: Source, table: TextTable) -> Layout:
     understood: dict[str, str] = {}
     unused: list[str] = []
+    response = table.find("response")
     match _message_lists(context, source, table):
         case []:
             _refuse_unknown_lists(context, source, table)
@@ -206,14 +184,24 @@ def messages_layout(context: Context, source: Source, table: TextTable) -> Layou
     role = next(each.cell for each in layout.fields if each.column.name == "role")
     if role and not source.options.format:
         ask_about_roles(context, source, table, role, layout.fields[0].cell)
-    delay = table.find(_DELAY_HEADER)
-    sent_at = "sent_at" + f" + to_microseconds(coalesce({_DELAY.name}::bigint, 0))" * bool(delay)
-    finished = f"select * replace ({as_role(source, 'role')} as role, {sent_at} as sent_at)"
+    delay, line = table.find(_DELAY_HEADER), table.find(_LINE_HEADER)
+    finished = f"select * replace ({as_role(source, 'role')} as role)"
+    if line:
+        has_response = bool(response and response.header not in unused)
+        finished = f"""
+            select * replace (
+                {as_role(source, "role")} as role, list_line::bigint as list_line,
+                delay_microseconds::bigint as delay_microseconds,
+                sent_at + to_microseconds(coalesce(delay_microseconds::bigint, 0)) as sent_at
+            ),
+            {literal(source.name)} as list_file, source_row as list_row, {has_response} as has_response,
+            {"null" if source.options.repeats_turns is None else source.options.repeats_turns}::boolean as repeats_turns
+        """
     return Layout(
         table,
-        [*layout.fields, Field(_DELAY, delay)],
+        [*layout.fields, Field(_DELAY, delay), Field(_LINE, line)],
         lambda rows: f"{finished} from ({rows})",
-        (),
-        understood,
+        understood=understood,
         unused=unused,
+        has_lists=bool(line),
     )
