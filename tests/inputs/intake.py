@@ -14,6 +14,7 @@ from failcost.inputs.answers import record_answers
 from failcost.inputs.context import Context
 from failcost.inputs.files import sources_of, stray_files
 from failcost.inputs.options import check_input_settings
+from failcost.inputs.overlaps import of_files
 from failcost.inputs.reader import rows_where
 from failcost.orchestration.model_views import create_model_view
 from failcost.orchestration.registry import INPUTS
@@ -76,7 +77,8 @@ class Intake(Space):
     def texts(self):
         workspace, connection = Workspace.open(self.root), connect()
         rows = rows_where(Context(connection, workspace.settings), sources_of(workspace, INPUTS["messages"])[0], "true")
-        return connection.execute(f"select conversation_id, role, text from {rows} order by all").fetchall()
+        once = of_files(connection, {"log": rows})
+        return connection.execute(f"select conversation_id, role, text from ({once}) order by all").fetchall()
 
     def entries(self, name):
         return self.last["catalog"].history(name).present_sources

@@ -103,3 +103,11 @@ def test_it_counts_each_surfaces_flags_and_the_users_turns(intake):
     intake.write("flags.csv", "conversation_id,angry,slow\nc1,1,0\n")
     _, said, _ = check(intake)
     assert ("turns 2 by users flagged retry (1)" in said, "flagged angry (1), slow (0)" in said) == (True, True)
+
+
+def test_it_names_every_file_that_is_at_fault_or_has_a_question(intake):
+    for n in range(9):
+        intake.write(f"conversations/bad{n}.csv", "conversation_id,started_at\nc1,soon\n")
+        intake.write(f"conversations/open{n}.csv", "conversation_id,started_at\nc1,03/04/2026\n")
+    _, said, _ = check(intake)
+    assert [n for n in range(9) if f"bad{n}.csv" in said and f"open{n}.csv" in said] == list(range(9))

@@ -143,3 +143,22 @@ def test_tickets_linked_by_user_and_time(intake):
     linked = intake.entries("handoffs")
     intake.write("conversations/july.csv", TRAFFIC.replace("-06-", "-07-").replace("\nc", "\nd"))
     assert intake.load().entries("handoffs") == linked
+
+
+@pytest.mark.parametrize(
+    ("words", "unsure"), [("as yes", [("c3", True)]), ("as no", [("c3", False)]), ("Not judged", [])]
+)
+def test_a_word_under_flagged_is_asked_about(intake, words, unsure):
+    error = intake.refusal("flags.csv", "conversation_id,flagged\nc1,true\nc2,false\nc3,Unsure\n")
+    assert [str(answer).split(": ")[1] for answer in error.ambiguities[0].answers] == [
+        "2 of 3 flagged",
+        "1 of 3 flagged",
+        "1 of 2 flagged",
+    ]
+    found = intake.answer(error, words).load().rows("flags", "conversation_id, flagged")
+    assert found == [("c1", True), ("c2", False), *unsure]
+
+
+def test_a_word_under_handed_off_is_asked_about(intake):
+    error = intake.refusal("handoffs.csv", "conversation_id,handed_off\nc1,yes\nc2,no\nc3,partly\n")
+    assert intake.answer(error, "as yes").load().rows("handoffs", "conversation_id") == ["c1", "c3"]

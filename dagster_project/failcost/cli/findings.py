@@ -36,17 +36,15 @@ def _print_questions(group: Sequence[AmbiguousInputError]) -> None:
                 verbatim(f"{'':18}{setting}")
     _line("FAULT", error.also.problem if error.also else "")
     if len(group) > 1:
-        _line("", f"The same goes for {some_of([each.source.name for each in group[1:]], _MOST_SHOWN)}.")
+        _line("", f"The same goes for {', '.join(each.source.name for each in group[1:])}.")
     _line("", error.advice)
 
 
 def _print_faults(faults: Sequence[InputError]) -> None:
     """A folder's files often share one question, which is shown once."""
     others = [fault for fault in faults if not isinstance(fault, AmbiguousInputError)]
-    for fault in others[:_MOST_SHOWN]:
+    for fault in others:
         _line("FAULT", fault.problem)
-    if len(others) > _MOST_SHOWN:
-        _line("FAULT", f"and {plural(len(others) - _MOST_SHOWN, 'more file')}")
     for setting in dict.fromkeys(fault.setting for fault in others if fault.setting):
         click.echo(f"\n# In failcost.toml:\n{setting}")
     for group in alike(faults):

@@ -8,7 +8,6 @@ from failcost.cli.terminal import heading, paragraph
 from failcost.errors import InputError
 from failcost.inputs.answers import record_answers
 from failcost.inputs.questions import Ambiguity, Answer, alike
-from failcost.text.formatting import plural
 from failcost.workspace.folder import Workspace
 
 
@@ -38,7 +37,7 @@ def put_questions(workspace: Workspace, faults: Sequence[InputError], asked: set
         ambiguities = [each for each in error.ambiguities if not each.is_follow_up and str(each) not in asked]
         if not ambiguities:
             continue
-        heading(error.source.name + f" and {plural(len(group) - 1, 'more file')}" * (len(group) > 1))
+        heading(", ".join(each.source.name for each in group))
         given = []
         for ambiguity in ambiguities:
             if answer := _put(ambiguity):

@@ -15,7 +15,7 @@ _ONLY_FOR = {
     "verdicts": _LABELS,
     "blank_rows": _LABELS,
     "missing_rows": ("conversations", "messages", "flags", "handoffs", *_LABELS),
-    "mark_words": _LABELS,
+    "mark_words": ("flags", "handoffs", *_LABELS),
     "marks": ("flags", *_LABELS),
     "roles": ("messages",),
     "repeats_turns": ("messages",),

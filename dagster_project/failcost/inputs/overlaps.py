@@ -30,7 +30,7 @@ def _requests(turns: str) -> str:
         with lists as (
             select conversation_id, list_file, list_row, bool_or(has_response) as has_response,
                 max(sent_at - to_microseconds(coalesce(delay_microseconds, 0))) as sent_at,
-                list((list_line, role, hash(role, text)) order by list_line) as turns
+                list((list_line, role, md5_number(concat(role, ' ', text))) order by list_line) as turns
             from ({turns}) where list_row is not null and role != 'system'
             group by conversation_id, list_file, list_row
             qualify count(*) over (partition by conversation_id) > 1

@@ -9,7 +9,7 @@ from failcost.errors import InputError
 from failcost.inputs.source import Source, toml, toml_key
 
 # An answer adds to these tables, and replaces any other setting.
-_TABLES = ("columns", "cutoffs", "drop", "keep", "mark_words", "marks", "roles", "verdicts")
+_TABLES = ("columns", "combine", "cutoffs", "drop", "keep", "mark_words", "marks", "roles", "verdicts")
 
 
 class Answer:

@@ -4,14 +4,18 @@ import re
 
 from failcost.errors import InputError
 from failcost.inputs.cells import numbers, times
-from failcost.inputs.cells.words import NOT_AN_ID, ROUNDED_ID, is_nothing
+from failcost.inputs.cells.verdicts import verdict_word
+from failcost.inputs.cells.words import NOT_AN_ID, ROUNDED_ID, as_boolean, is_nothing
 from failcost.inputs.context import Context
-from failcost.inputs.formats.table import TextTable
+from failcost.inputs.formats.table import TextTable, plain
 from failcost.inputs.kinds import Conventions, expected
-from failcost.inputs.layouts.columns import Field
+from failcost.inputs.layouts.columns import Field, other_names
 from failcost.inputs.questions import Answer, ask
 from failcost.inputs.source import Source, toml
 from failcost.text.sql import literal
+
+_TRUE_ROWS = {"flags": "flagged", "handoffs": "count"}
+_LONGEST_WORD = 30
 
 
 def _date_orders(context: Context, cell: str) -> list[Answer]:
@@ -33,7 +37,31 @@ def _leave_out(context: Context, table: TextTable, field: Field) -> list[Answer]
     assert field.cell is not None
     blank, rows = context.rows(f"select count_if({is_nothing(field.cell.text)}), count(*) from {table.relation}")[0]
     answer = Answer("Leave such rows out", f"{rows - blank:,} of {rows:,} rows stay", drop={field.cell.header: ""})
-    return [answer] if blank < rows else []
+    return [answer] if blank < rows and table.find(field.cell.header) else []
+
+
+def _meanings(context: Context, source: Source, table: TextTable, field: Field, said: str) -> list[Answer]:
+    """Of a word such as `unsure` in a column of true and false."""
+    assert field.cell is not None
+    header, text, options = field.cell.header, field.cell.text, source.options
+    word = context.value(f"select {verdict_word(literal(said))}")
+    counts = (
+        f"count_if({(field.parse or as_boolean)(text)}), count_if({verdict_word(text)} = {literal(word)}), count(*)"
+    )
+    true, unsure, rows = (count or 0 for count in context.rows(f"select {counts} from {table.relation}")[0])
+    is_good_news = any(plain(own) == plain(header) and means == "success" for own, means in options.marks.items())
+
+    def result(part: int, whole: int) -> str:
+        return f"{part:,} of {whole:,} {_TRUE_ROWS[source.schema.name]}"
+
+    answers = [
+        Answer(f"The same as {yes}", result(true + unsure * (tick != is_good_news), rows), mark_words={word: tick})
+        for yes, tick in (("yes", True), ("no", False))
+    ]
+    if table.find(header) and not options.format and "*" not in said:  # in a filter, * is any text
+        dropped = {header: [*options.drop.get(header, ()), said]}
+        answers.append(Answer("Not judged, so leave such rows out", result(true, rows - unsure), drop=dropped))
+    return answers
 
 
 def cell_error(
@@ -50,6 +78,13 @@ def cell_error(
         # The headers of an export's own making cannot be named in a setting.
         answers = [] if source.options.format else _leave_out(context, table, field)
         problem += " Fill it, or leave such rows out." if answers else " Fill it."
+        if field.cell and not source.options.format:
+            renamed = other_names(context, source, table, column, field.cell)
+            problem += " Or has the column another name on some rows?" * bool(renamed)
+            answers = renamed + answers
+    elif column.kind == "boolean" and source.schema.name in _TRUE_ROWS:
+        if len(cell) <= _LONGEST_WORD and not cell.startswith("#"):  # #REF! is a spreadsheet's error
+            problem, answers = f"{problem} What does it mean?", _meanings(context, source, table, field, cell)
     elif column.kind in ("time", "date") and re.match(times.UNORDERED, cell) and not how.date_order:
         answers = _date_orders(context, cell)
         problem = f"{cell[:40]} could have its day or its month first. Which is it?" if answers else problem

@@ -104,6 +104,7 @@ class SourceSettings(Section):
     decimal: Literal[".", ","] | None = None
 
     columns: dict[str, Headers] = {}
+    combine: dict[str, Literal["joined", "first_filled"]] = {}
     id_separator: str = "_"
     ignore_columns: tuple[str, ...] = ()
     keep: dict[str, Texts] = {}
@@ -143,6 +144,12 @@ class SourceSettings(Section):
             raise ValueError("headers needs a url or a server")
         if self.storage_options and "://" not in (self.path or ""):
             raise ValueError("storage_options needs a path such as s3://bucket/logs")
+        return self
+
+    @model_validator(mode="after")
+    def _combines_named_columns(self) -> Self:
+        for name in self.combine.keys() - self.columns.keys():
+            raise ValueError(f"combine.{name} needs a list of headers under columns.{name}")
         return self
 
     @model_validator(mode="after")

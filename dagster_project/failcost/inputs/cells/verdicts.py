@@ -25,10 +25,15 @@ def as_verdict(cell: str, own_words: Mapping[str, str]) -> str:
     return let(verdict_word(cell), "said", f"case {own} {usual} end")
 
 
+def as_tick(cell: str, own_words: Mapping[str, bool]) -> str:
+    """True or false, in the usual words or the team's own."""
+    own = " ".join(f"when {verdict_word(literal(said))} then {tick}" for said, tick in own_words.items())
+    return f"case {verdict_word(cell)} {own} else {as_boolean(cell)} end" if own else as_boolean(cell)
+
+
 def as_mark(cell: str, own_words: Mapping[str, bool], is_good_news: bool) -> str:
     """Whether a mode's own column says that the mode is there. ✅ could be a tick or a pass, so it is neither."""
-    own = " ".join(f"when said = {verdict_word(literal(said))} then {tick}" for said, tick in own_words.items())
-    tick = f"case {own} when true then {as_boolean('said')} end"
+    tick = as_tick("said", own_words)
     failed, passed = (one_of("said", filter(str.isascii, words)) for words in (FAIL, PASS))
     body = f"coalesce({'not ' * is_good_news}({tick}), case when {failed} then true when {passed} then false end)"
     return let(verdict_word(cell), "said", body)

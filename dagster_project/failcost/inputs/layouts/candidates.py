@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from failcost.inputs.cells.times import as_time
-from failcost.inputs.cells.words import as_id, as_text
+from failcost.inputs.cells.words import as_id, as_text, is_nothing
 from failcost.inputs.context import Context
 from failcost.inputs.declaration import Column
 from failcost.inputs.formats.headers import is_shown
@@ -68,6 +68,11 @@ def fitting(context: Context, table: TextTable, column: Column, cells: Sequence[
         found = [cell for cell in found if _ID_WORDS.search(cell.header)] or found
         found.sort(key=lambda cell: not CONVERSATION_WORDS.search(cell.header))
     return found
+
+
+def fitting_where_filled(context: Context, table: TextTable, column: Column, cells: Sequence[Cell]) -> list[Cell]:
+    """For keys that may come late in a file."""
+    return [cell for cell in cells if fitting(context, table.without(is_nothing(cell.text)), column, [cell])]
 
 
 def answer_with(context: Context, table: TextTable, column: Column, cell: Cell) -> Answer:

@@ -4,22 +4,34 @@ import difflib
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from failcost.errors import InputError
-from failcost.inputs.cells.words import as_id, as_text
+from failcost.inputs.cells.verdicts import as_tick
+from failcost.inputs.cells.words import as_id, as_text, is_nothing
 from failcost.inputs.context import Context
 from failcost.inputs.declaration import Column
 from failcost.inputs.formats.headers import column_named, is_shown
 from failcost.inputs.formats.table import Cell, TextTable, plain
-from failcost.inputs.layouts.candidates import CONVERSATION_WORDS, answer_with, candidates, fitting, with_nested
+from failcost.inputs.layouts.candidates import (
+    CONVERSATION_WORDS,
+    answer_with,
+    candidates,
+    fitting,
+    fitting_where_filled,
+    with_nested,
+)
+from failcost.inputs.layouts.renamed import either_answers, first_filled
 from failcost.inputs.layouts.units import refuse_other_units
 from failcost.inputs.questions import Answer, ask
+from failcost.inputs.schemas import TRAFFIC
 from failcost.inputs.segments import declared, segment_cells
 from failcost.inputs.source import Source
 from failcost.text.formatting import some_of
 from failcost.text.sql import literal
 
 _NAMES_A_CONVERSATION = re.compile(r"(?i)(conv(ersation)?|session|thread|chat|dialog(ue)?)[\W_]*(id|uuid|key|ref)?$")
+_INTENT_WORDS = re.compile(r"(?i)intent|topic|categor")
 
 
 @dataclass(frozen=True)
@@ -55,9 +67,14 @@ def the_file_has(table: TextTable) -> str:
     return f"The file has: {some_of(names, 40) or 'no header'}."
 
 
+def _free_cells(source: Source, table: TextTable, column: Column) -> list[Cell]:
+    """Those that stand for no other column."""
+    cells = usable(source, table.cells)
+    return [cell for cell in cells if (column_named(source, cell.header) or column).name == column.name]
+
+
 def missing(context: Context, source: Source, table: TextTable, column: Column, name: str | None = None) -> InputError:
-    free = [cell for cell in usable(source, table.cells) if column_named(source, cell.header) in (None, column)]
-    answers = candidates(context, table, column, name or column.name, free)
+    answers = candidates(context, table, column, name or column.name, _free_cells(source, table, column))
     advice = f"Which is {column.name}?" if answers else f"Add it, or name it with columns.{column.name}."
     problem = f"{'no row has this path' if name and table.find(name) else 'the column is missing'}."
     problem += f" {the_file_has(table)} {advice}"
@@ -75,8 +92,11 @@ def _is_never_filled(context: Context, table: TextTable, cell: Cell) -> bool:
 
 
 def configured(context: Context, source: Source, table: TextTable, column: Column) -> list[Cell]:
-    cells = []
-    for name in source.options.columns.get(column.name, ()):
+    cells, names = [], source.options.columns.get(column.name, ())
+    # Files from before and after a renaming have only one of the headers.
+    if source.options.combine.get(column.name) == "first_filled" and (found := [*filter(None, map(table.find, names))]):
+        return found if len(found) == 1 else [first_filled(found)]
+    for name in names:
         cell = table.find(name)
         # What is new in a pull may well lack a key that earlier rows had.
         is_doubtful = cell is not None and cell.is_path and not source.options.server
@@ -93,6 +113,7 @@ def only(context: Context, source: Source, table: TextTable, column: Column, cel
         if len(set(headers)) < len(headers):
             raise source.error(f"{problem} Rename one.", row=table.header_row)
         answers = [answer_with(context, table, column, cell) for cell in cells]
+        answers += either_answers(context, source, table, column, cells[0], cells[1:])
         raise ask(source, f"{problem} Which is it?", answers, row=table.header_row)
     return cells[0] if cells else None
 
@@ -136,11 +157,36 @@ def find_cell(context: Context, source: Source, table: TextTable, column: Column
     return only(context, source, table, column, cells)
 
 
+def other_names(context: Context, source: Source, table: TextTable, column: Column, cell: Cell) -> list[Answer]:
+    """An answer for each column that could be this one under another name, and fills some of its blanks."""
+    free = [other for other in _free_cells(source, table, column) if other != cell and is_shown(table, other.header)]
+    if column.filled:  # a row is at fault, so there is time to look everywhere
+        blank = table.without(f"not {is_nothing(cell.text)}")
+        nested = with_nested(context, blank, free)
+        others = [other for other in nested if column_named(source, other.header)]
+        others += fitting_where_filled(context, blank, column, [other for other in nested if other not in others])
+    elif column.kind == "time":
+        others = [other for other in free if column_named(source, other.header)]
+    elif column.name == "intent" and source.schema in TRAFFIC:
+        # A sheet's rows share one header, so there only a likely name is worth a look at every row.
+        spare = [other for other in spare_cells(source, table, ()) if other in free]
+        others = [other for other in spare if table.has_free_keys or _INTENT_WORDS.search(other.header)]
+    else:
+        others = []
+    return either_answers(context, source, table, column, cell, others)
+
+
 def find_field(context: Context, source: Source, table: TextTable, column: Column) -> Field:
-    cell = find_cell(context, source, table, column)
+    cell, options = find_cell(context, source, table, column), source.options
     if cell is None and column.required:
         raise missing(context, source, table, column)
-    return Field(column, cell)
+    may_be_renamed = not (column.filled or options.format or column.name in options.columns)
+    if cell and may_be_renamed and (answers := other_names(context, source, table, column, cell)):
+        alone = Answer(f"It is {cell.header!r} alone", "its blanks stay blank", columns={column.name: cell.header})
+        question = f"another column is filled where this one is blank. Is that {column.name} too?"
+        raise ask(source, question, [*answers, alone], column=cell.header)
+    has_own_words = cell and column.kind == "boolean" and options.mark_words
+    return Field(column, cell, partial(as_tick, own_words=options.mark_words) if has_own_words else None)
 
 
 def spare_cells(source: Source, table: TextTable, fields: Iterable[Field]) -> list[Cell]:

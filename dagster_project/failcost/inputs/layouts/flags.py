@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from failcost.errors import InputError
-from failcost.inputs.cells.words import FALSE, TRUE, as_boolean, as_name, one_of
+from failcost.inputs.cells.verdicts import as_tick
+from failcost.inputs.cells.words import FALSE, TRUE, as_name, one_of
 from failcost.inputs.context import Context
 from failcost.inputs.formats.headers import is_name
 from failcost.inputs.formats.table import Cell, TextTable, plain
@@ -94,7 +95,8 @@ def _own_columns(source: Source, spare: dict[Cell, Values]) -> dict[Cell, Surfac
     for cell, values in spare.items():
         means, has_cutoff = marks.get(plain(cell.header)), _has_cutoff(source, cell, values)
         if means or (are_ticks(values) and not has_cutoff):
-            said = f"coalesce(({'not ' * (means == 'success')}{as_boolean(cell.text)})::varchar, {cell.text})"
+            tick = as_tick(cell.text, source.options.mark_words)
+            said = f"coalesce(({'not ' * (means == 'success')}{tick})::varchar, {cell.text})"
             is_turned = means == "success" or has_cutoff or (is_good_news(cell.header) and not means)
             columns[cell] = SurfaceColumn(Cell(cell.header, said), keeps_blanks=not is_turned)
         elif has_cutoff or _could_judge(cell, values):
@@ -119,8 +121,8 @@ def _judging_column(context: Context, source: Source, table: TextTable, spare: d
     flagged, score = source.schema.column("flagged"), source.schema.column("score")
     for header, means in source.options.marks.items():
         if means != "ignore" and (cell := table.find(header)):
-            negation = "not " * (means == "success")
-            return {"flagged": Field(flagged, cell, lambda text: f"({negation}{as_boolean(text)})")}  # noqa: B023
+            negation, words = "not " * (means == "success"), source.options.mark_words
+            return {"flagged": Field(flagged, cell, lambda text: f"({negation}{as_tick(text, words)})")}  # noqa: B023
     if cell := only(context, source, table, score, [cell for cell in spare if _are_scores(cell, spare[cell])]):
         return {"score": Field(score, cell)}
     ambiguities = []

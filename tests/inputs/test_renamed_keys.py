@@ -1,0 +1,55 @@
+"""Keys that change their name, or first appear, partway through a file."""
+
+import pandas as pd
+import pytest
+
+from tests.inputs.intake import jsonl, offers
+
+USUAL = {"conversation_id": "c{}", "started_at": "2026-06-0{}T10:00:00Z", "intent": "topic_{}"}
+TRUTH = [(f"c{n}", n, f"topic_{n}") for n in range(1, 6)]
+READ = "conversation_id, day(started_at), intent"
+
+
+def rows(key, names):
+    """Each row has the key under the names given for it."""
+    return [
+        {name: value.format(n) for usual, value in USUAL.items() for name in (own if usual == key else [usual])}
+        for n, own in enumerate(names, 1)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("key", "old", "new"),
+    [
+        ("conversation_id", "conversation_id", "session_id"),
+        ("conversation_id", "conversation_id", "ref"),
+        ("conversation_id", "chat_id", "session_id"),
+        ("started_at", "started_at", "opened"),
+        ("intent", "intent", "category"),
+    ],
+)
+def test_whichever_key_is_filled_is_offered(intake, key, old, new):
+    error = intake.refusal("conversations/a.jsonl", jsonl(*rows(key, [[old], [old], [old, new], [new], [new]])))
+    assert (
+        f"It is '{old}' or '{new}', whichever is filled: 5 of 5 rows have one, and 3 without '{new}'"
+        in offers(error)[0]
+    )
+    assert intake.answer(error, "whichever").load().rows("conversations", READ) == TRUTH
+    intake.write("conversations/b.jsonl", jsonl(rows(key, [[new]] * 6)[-1]))
+    assert intake.load().rows("conversations", READ) == [*TRUTH, ("c6", 6, "topic_6")]
+
+
+def test_keys_that_disagree_are_not_offered(intake):
+    log = rows("conversation_id", [["conversation_id"]] * 2 + [["session_id"]] * 3)
+    log[0]["session_id"] = "other"
+    assert offers(intake.refusal("conversations.jsonl", jsonl(*log))) == [["Leave such rows out: 2 of 5 rows stay"]]
+
+
+def test_a_sheet_may_have_an_intent_under_two_headers(intake):
+    error = intake.refusal("conversations.csv", pd.DataFrame(rows("intent", [["intent"]] * 2 + [["topic"]] * 3)))
+    assert intake.answer(error, "whichever").load().rows("conversations", READ) == TRUTH
+
+
+def test_an_intent_may_stay_blank(intake):
+    error = intake.refusal("conversations.jsonl", jsonl(*rows("intent", [["intent"], ["error"]])))
+    assert intake.answer(error, "alone").load().rows("conversations", "intent") == ["topic_1", None]
