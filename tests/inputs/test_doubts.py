@@ -53,6 +53,7 @@ def pages(request):
         "/whole": Reply(ROWS, headers={"Content-Range": "0-4/5", "X-Total-Count": 5}),
         "/numbered": Reply({"data": ROWS[2 * page - 2 : 2 * page], "meta": {"page": page, "total_pages": 3}}),
         "/sized": Reply({"data": ROWS[2 * page - 2 : 2 * page], "meta": {"page": page, "total": 5}}),
+        "/twice": Reply({"data": ROWS[2 * page - 2 : 2 * page], "page": page, "pages": 3, "filters": {"page": 3}}),
         "/cursor": Reply(ROWS[cursor : cursor + 3], headers={"X-Next-Cursor": "" if cursor else "3"}),
         "/relay": Reply({"data": {"chats": {"nodes": rows, "pageInfo": {"hasNextPage": True}}}}),
         "/wordpress": Reply(rows, headers={"X-WP-Total": 5}),
@@ -73,7 +74,7 @@ def test_a_reply_is_followed_to_its_end_or_refused(new_intake):
     with serving(pages) as server:
         for path in ("total", "airtable", "whole", "numbered", "cursor", "sized"):
             assert fetching(path).load().rows("conversations", "count(distinct conversation_id)") == [5]
-        for path in ("range", "counted", "deaf", "relay", "wordpress"):
+        for path in ("range", "counted", "deaf", "relay", "wordpress", "twice"):
             assert "save every page as a file" in str(fetching(path).refusal())
         assert "page 2 of the reply has an error" in str(fetching("first").refusal())
 

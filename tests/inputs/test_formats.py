@@ -161,10 +161,31 @@ def test_a_list_is_found_under_any_key(new_intake):
         return new_intake().read("conversations.json", json.dumps(reply), COLUMNS, settings)
 
     assert read({"id": "export-1", "out": {"errors": [{"code": 1}], "payload": RECORDS}}) == ROWS
-    assert read(json.loads(pd.DataFrame(RECORDS).to_json())) == ROWS
+    for orient in ("columns", "split", "table"):
+        assert read(json.loads(pd.DataFrame(RECORDS).to_json(orient=orient))) == ROWS
     two = {"open": RECORDS[:1], "closed": RECORDS[1:]}
-    assert offers(new_intake().refusal("conversations.json", json.dumps(two))) == [["open: 1 row", "closed: 2 rows"]]
+    asked = offers(new_intake().refusal("conversations.json", json.dumps(two)))
+    assert asked == [["open: 1 row", "closed: 2 rows", "All of them: 3 rows"]]
     assert read(two, 'rows = "closed"') == ROWS[1:]
+    assert read(two, 'rows = ["open", "closed"]') == ROWS
+
+
+def test_a_list_with_a_usual_name_does_not_hide_another_as_fit(new_intake):
+    reply = {"data": RECORDS[:1], "archived": RECORDS[1:]}
+    asked = offers(new_intake().refusal("conversations.json", json.dumps(reply)))
+    assert asked == [["data: 1 row", "archived: 2 rows", "All of them: 3 rows"]]
+    with_users = {"data": RECORDS, "users": [{"id": 1, "created_at": "2020-01-01"}]}
+    assert new_intake().read("conversations.json", json.dumps(with_users), COLUMNS) == ROWS
+
+
+def test_cells_of_a_split_frame_keep_their_rows(new_intake):
+    frame = {"columns": list(RECORDS[0]), "data": [["a", "2026-06-01", None], ["b", "2026-06-01", "x"]]}
+    assert new_intake().read("conversations.json", json.dumps(frame), "conversation_id, intent") == [
+        ("a", None),
+        ("b", "x"),
+    ]
+    frame["data"][0].pop()
+    assert "expected an object" in str(new_intake().refusal("conversations.json", json.dumps(frame)))
 
 
 @pytest.mark.parametrize(

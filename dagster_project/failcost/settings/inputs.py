@@ -96,7 +96,7 @@ class SourceSettings(Section):
 
     format: ExportName | None = None
     sheet: Texts | None = None
-    rows: str | None = None
+    rows: Texts | None = None
     complete: bool = False
     encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
     time_zone: TimeZone | None = None

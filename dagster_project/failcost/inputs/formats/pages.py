@@ -57,8 +57,13 @@ def _under(keys: re.Pattern[str], reply: dict[str, Any]) -> Iterator[Any]:
             yield from _under(keys, value)
 
 
-def _number(keys: re.Pattern[str], reply: dict[str, Any]) -> int | None:
-    return max((value for value in _under(keys, reply) if type(value) is int), default=None)
+def _numbers(keys: re.Pattern[str], reply: dict[str, Any]) -> set[int]:
+    return {value for value in _under(keys, reply) if type(value) is int}
+
+
+def _step(parameter: str, places: set[int], size: int) -> NextPage:
+    """Where a reply gives itself two places, going on from the wrong one would skip pages."""
+    return NextPage(parameter=(parameter, str(min(places) + size))) if len(places) == 1 else NextPage()
 
 
 def as_reply(headers: Mapping[str, str]) -> dict[str, Any]:
@@ -73,14 +78,14 @@ def as_reply(headers: Mapping[str, str]) -> dict[str, Any]:
 
 def stated_rows(reply: dict[str, Any]) -> int:
     """How many rows the reply says that all its pages have, or 0."""
-    return _number(_TOTAL, reply) or 0
+    return max(_numbers(_TOTAL, reply), default=0)
 
 
 def after(reply: dict[str, Any], rows: int) -> NextPage:
     """What follows a page of so many rows, by the offset or the number that it gives itself."""
     for name, keys, step in (("offset", re.compile("offset"), rows), ("page", _PAGE, 1)):
-        if rows and (place := _number(keys, reply)) is not None:
-            return NextPage(parameter=(name, str(place + step)))
+        if rows and (places := _numbers(keys, reply)):
+            return _step(name, places, step)
     return NextPage()
 
 
@@ -94,8 +99,8 @@ def next_page(reply: dict[str, Any]) -> NextPage | None:
     for path, parameter in _CURSORS.items():
         if (cursor := _at(reply, path)) and isinstance(cursor, str | int):
             return NextPage(parameter=(parameter, str(cursor)))
-    if (page := _number(_PAGE, reply)) is not None and page < (_number(_PAGES, reply) or 0):
-        return NextPage(parameter=("page", str(page + 1)))
+    if (places := _numbers(_PAGE, reply)) and min(places) < max(_numbers(_PAGES, reply), default=0):
+        return _step("page", places, 1)
     if isinstance(offset := reply.get("offset"), str) and offset and not offset.isdecimal():  # Airtable's cursor
         return NextPage(parameter=("offset", offset))
     says_more = any(reply.get(key) is False for key in ("end_of_stream", "done"))

@@ -81,40 +81,50 @@ def _lists(structure: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, list[s
         yield path, list(structure[0]) if structure and isinstance(structure[0], dict) else []
 
 
-def _items(objects: str, path: KeyPath) -> str:
-    return f"(select unnest(json_extract(json_extract(json, {pointer(path)}), '$[*]')) as json from {objects})"
+def _items(objects: str, paths: Sequence[KeyPath]) -> str:
+    lists = ", ".join(f"json_extract(json_extract(json, {pointer(path)}), '$[*]')" for path in paths)
+    return f"(select unnest(list_concat({lists})) as json from {objects})"
 
 
-def _rows_path(connection: Connection, source: Source, objects: str, first: Sequence[Any]) -> KeyPath | None:
+def _count(connection: Connection, objects: str, paths: Sequence[KeyPath]) -> int:
+    return int(connection.execute(f"select count(*) from {_items(objects, paths)}").fetchall()[0][0])
+
+
+def _row_lists(connection: Connection, source: Source, objects: str, first: Sequence[Any]) -> list[KeyPath]:
     """Where the rows lie, if the file's own objects are not the rows. `first` has the structure of the first few."""
     lists, options, count = dict(_lists(first[0])), source.options, columns_named(source)
     if options.rows:
-        if path := next((path for path in lists if ".".join(path) == options.rows), None):
-            return path
-        known = ", ".join(map(".".join, lists)) or "none"
-        raise source.error(f"`rows` names {options.rows!r}, but the file's lists are: {known}.")
+        known = {".".join(path): path for path in lists}
+        for name in (name for name in options.rows if name and name not in known):
+            raise source.error(f"`rows` names {name!r}, but the file's lists are: {', '.join(known) or 'none'}.")
+        return [known[name] for name in dict.fromkeys(options.rows) if name]
     keys = list(first[0]) if isinstance(first[0], dict) else []
     ids = spellings(source, source.schema.columns[0]) - {"id"}
     has_id = bool(set(map(plain, keys)) & {"id", "senderid", *ids})
     # The messages of one conversation are no list of conversations.
     chats = [path for path, own in lists.items() if {*ROLE_KEYS, "event"} & set(own) and not ids & set(map(plain, own))]
     usual = [(key,) for key in (source.schema.name, *_USUAL_LISTS) if (key,) in lists and (key,) not in chats]
+    fitting = [path for path, own in lists.items() if count(own) > count(keys) and path not in chats]
     # A reply has few keys beside its list, and a row with a list of its own has many.
     if usual and not has_id and len(keys) <= _MOST_REPLY_KEYS and (usual[0] != ("events",) or len(keys) < 3):
-        return usual[0]
-    fitting = [path for path, own in lists.items() if count(own) > count(keys) and path not in chats]
-    if not fitting or options.format or options.rows == "" or (has_id and len(first) > 1):
-        return None
-    if len(fitting) == 1:
-        return fitting[0]
-    sizes = {path: connection.execute(f"select count(*) from {_items(objects, path)}").fetchall() for path in fitting}
-    answers = [Answer(".".join(path), plural(n[0][0], "row"), rows=".".join(path)) for path, n in sizes.items()]
+        rivals = (path for path in fitting if not options.format and count(lists[path]) >= count(lists[usual[0]]))
+        fitting = list(dict.fromkeys([usual[0], *rivals]))
+    elif options.format or (has_id and len(first) > 1):
+        return []
+    if len(fitting) < 2:
+        return fitting
+    names = [".".join(path) for path in fitting]
+    answers = [
+        Answer(name, plural(_count(connection, objects, [path]), "row"), rows=name)
+        for name, path in zip(names, fitting, strict=True)
+    ]
+    answers.append(Answer("All of them", plural(_count(connection, objects, fitting), "row"), rows=names))
     raise ask(source, f"several of its lists look like {source.schema.name}. Which holds the rows?", answers)
 
 
-def _refuse_first_pages(connection: Connection, source: Source, objects: str, path: KeyPath) -> None:
-    no_rows = "".join(f"{{{json.dumps(key)}:" for key in path) + "null" + "}" * len(path)
-    rest = f"json_merge_patch(json, {literal(no_rows)})"
+def _refuse_first_pages(connection: Connection, source: Source, objects: str, paths: Sequence[KeyPath]) -> None:
+    no_rows = ("".join(f"{{{json.dumps(key)}:" for key in path) + "null" + "}" * len(path) for path in paths)
+    rest = f"json_merge_patch(json, {', '.join(map(literal, no_rows))})"
     last = f"select arg_max({rest}, n) from (select json, row_number() over () as n from {objects})"
     reply = json.loads(connection.execute(last).fetchall()[0][0])
     if source.options.complete or source.options.is_fetched or not isinstance(reply, dict):
@@ -122,7 +132,7 @@ def _refuse_first_pages(connection: Connection, source: Source, objects: str, pa
     sign = "goes on at its next cursor"
     if not next_page(reply):
         total = stated_rows(reply) if source.schema.role != "table" else 0  # the total of a table may be money
-        rows = total and connection.execute(f"select count(*) from {_items(objects, path)}").fetchall()[0][0]
+        rows = total and _count(connection, objects, paths)
         if rows >= total:
             return
         sign = f"has {total:,} rows to this file's {rows:,}"
@@ -132,10 +142,18 @@ def _refuse_first_pages(connection: Connection, source: Source, objects: str, pa
     )
 
 
-def _is_by_column(first: Sequence[Any]) -> bool:
-    """As pandas' to_json writes by default: an object for each column, with a key for each row."""
-    columns = list(first[0].values()) if len(first) == 1 and isinstance(first[0], dict) else []
-    return len(columns) > 1 and all(isinstance(c, dict) and c and list(c) == list(columns[0]) for c in columns)
+def _frame_columns(connection: Connection, objects: str, first: Sequence[Any]) -> list[tuple[str, str]]:
+    """Each header with SQL for the list of its cells, in a table that pandas' to_json wrote by column or split."""
+    frame = first[0] if len(first) == 1 and isinstance(first[0], dict) else {}
+    if set(frame) - {"index"} == {"columns", "data"}:
+        names = "json_extract_string(json, '$.columns[*]')"
+        is_table = f"list_distinct(json_array_length(json, '$.data[*]')) = [len({names})]"
+        for (headers,) in connection.execute(f"select {names} from {objects} where {is_table}").fetchall():
+            return [(name, f"json_extract_string(json, '$.data[*][{i}]')") for i, name in enumerate(headers)]
+    columns = list(frame.values())
+    if len(columns) > 1 and all(isinstance(c, dict) and c and list(c) == list(columns[0]) for c in columns):
+        return [(name, f"json_extract_string(json -> {pointer([name])}, '$.*')") for name in frame]
+    return []
 
 
 def open_records(connection: Connection, source: Source, path: Path, folder: Path) -> TextTable:
@@ -153,15 +171,13 @@ def open_records(connection: Connection, source: Source, path: Path, folder: Pat
     first = [json.loads(structure) for (structure,) in connection.execute(structures).fetchall()]
     if not first:
         return EMPTY
-    if _is_by_column(first):
-        columns = (
-            f"unnest(json_extract_string(json -> {pointer([key])}, '$.*')) as c{i}" for i, key in enumerate(first[0])
-        )
-        rows = f"select *, row_number() over () as source_row from (select {', '.join(columns)} from {objects})"
-        cells = tuple(Cell(key, f"c{i}") for i, key in enumerate(first[0]))
+    if frame := _frame_columns(connection, objects, first):
+        columns = ", ".join(f"unnest({cells}) as c{i}" for i, (_, cells) in enumerate(frame))
+        rows = f"select *, row_number() over () as source_row from (select {columns} from {objects})"
+        cells = tuple(Cell(header, f"c{i}") for i, (header, _) in enumerate(frame))
         return replace(EMPTY, relation=scratch_table(connection, rows), cells=cells, decimal=".")
-    if rows_path := _rows_path(connection, source, objects, first):
-        _refuse_first_pages(connection, source, objects, rows_path)
-        items = scratch_table(connection, f"from {_items(objects, rows_path)}")
+    if lists := _row_lists(connection, source, objects, first):
+        _refuse_first_pages(connection, source, objects, lists)
+        items = scratch_table(connection, f"from {_items(objects, lists)}")
         return replace(_objects_table(connection, source, items), is_reply=True)
     return _objects_table(connection, source, objects, file)
