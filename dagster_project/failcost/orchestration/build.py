@@ -87,12 +87,14 @@ class Build:
     def committed(self) -> Catalog:
         return open_catalog(self.files, INPUTS)
 
-    @contextmanager
-    def draft(self) -> Iterator[Draft]:
-        """It is saved unless the block fails."""
-        draft = Draft.load(self.warehouse.connection) or Draft(catalog=self.committed())
-        yield draft
+    @cached_property
+    def draft(self) -> Draft:
+        """As it was last saved. It is parsed once, since it has a record for every file."""
+        return Draft.load(self.warehouse.connection) or Draft(catalog=self.committed())
+
+    def save(self, draft: Draft) -> None:
         draft.save(self.warehouse.connection)
+        self.draft = draft
 
     def spark(self) -> Spark | None:
         settings = self.workspace.settings

@@ -175,8 +175,7 @@ class StepRun:
 
     def kept(self, prefix: str) -> dict[str, str]:
         """SQL for each table of the last publication that `keep` stored under a name that starts so."""
-        with self.build.draft() as draft:
-            tables = draft.catalog.tables
+        tables = self.build.draft.catalog.tables
         return {name: self.files.read([table]) for name, table in tables.items() if name.startswith(prefix)}
 
     def keep(self, tables: Mapping[str, str]) -> None:
@@ -184,5 +183,6 @@ class StepRun:
 
         They count once the run has published. `forget` erases a table whose name ends in /YYYY-MM with that month.
         """
-        with self.build.draft() as draft:
-            draft.tables[self.step.name] = {name: self.files.write("history", query) for name, query in tables.items()}
+        draft = self.build.draft
+        draft.tables[self.step.name] = {name: self.files.write("history", query) for name, query in tables.items()}
+        self.build.save(draft)

@@ -31,9 +31,12 @@ def segment_headers(source: Source) -> list[set[str]]:
 def columns_named(source: Source) -> Callable[[Sequence[str]], int]:
     """Counts the input's columns that a row names. One alone counts only if it is the first."""
     each_column = [spellings(source, column) for column in source.schema.columns]
+    known = set().union(*each_column)
 
     def count(row: Sequence[str]) -> int:
         cells = {plain(cell) for cell in row if 0 < len(cell) < 200}
+        if cells.isdisjoint(known):
+            return 0
         named = sum(bool(cells & each) for each in each_column)
         return named if cells & each_column[0] or named > 1 else 0
 

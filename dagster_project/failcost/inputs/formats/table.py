@@ -13,13 +13,14 @@ from failcost.inputs.source import Source
 from failcost.text.sql import exact_path, literal
 
 FAULT = "failcost: a row is at fault"
+_REMARK, _NO_LETTER = re.compile(r"(?<=\w)\s*(\(.*\)|\[\w+\])\s*$"), re.compile(r"[\W_]+")
 
 
 @lru_cache(maxsize=4096)
 def plain(header: str) -> str:
     """`Conversation ID`, `conversationId` and `conversation_id (required)` are one header."""
-    text = re.sub(r"(?<=\w)\s*(\(.*\)|\[\w+\])\s*$", "", unicodedata.normalize("NFKC", header))
-    return re.sub(r"[\W_]+", "", text.lower())
+    text = unicodedata.normalize("NFKC", header)
+    return _NO_LETTER.sub("", (_REMARK.sub("", text) if "(" in text or "[" in text else text).lower())
 
 
 def pointer(keys: Iterable[str]) -> str:

@@ -46,8 +46,7 @@ def _validate(run: StepRun) -> Results:
             suites, lambda name: run.connection.execute(as_published(TABLES[name], now)).df(), findings, helper
         )
     staged(workspace, validations_path).write_text(json.dumps(findings.suite_results), encoding="utf-8")
-    with run.build.draft() as draft:
-        draft.alerts_of = today, state
+    run.build.save(run.build.draft.model_copy(update={"alerts_of": (today, state)}))
     alerts = findings.alerts
     yield run.write("alerts", alerts, digest(today, suites))
     yield from (_checked(code, findings, alerts) for code in findings.measured)

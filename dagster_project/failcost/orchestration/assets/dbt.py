@@ -85,8 +85,7 @@ def _build(run: StepRun, project: DbtProject, models: set[str], tests: list[Data
     if models & set(COUNTED) and (spark := build.spark()) and (new := recount(run).new_files()):
         later = _downstream(run, COUNTED)
         dbt(models - later)
-        with build.draft() as draft:
-            files = log_files(run.files, draft.catalog)
+        files = log_files(run.files, build.draft.catalog)
         spark.count(run.connection, files, new, project, variables, [name for name in COUNTED if name in models])
         models = (models & later) - set(COUNTED)
     dbt(models | {test.name for test in tests})

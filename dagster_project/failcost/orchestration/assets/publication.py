@@ -58,7 +58,7 @@ def _mark(run: StepRun, draft: Draft) -> None:
     last_month = run.connection.execute("select max(month) from traffic_counts").fetchall()[0][0]
     assert draft.alerts_of
     freshness.mark_published(workspace, states.pop() if len(states) == 1 else "", *draft.alerts_of, last_month)
-    draft.save(run.connection)
+    run.build.save(draft)
     run.build.mark_basis()
     workspace.build_published.touch()
 
@@ -66,8 +66,7 @@ def _mark(run: StepRun, draft: Draft) -> None:
 def _publish(run: StepRun) -> Results:
     build, workspace = run.build, run.build.workspace
     run.require(build.settings_digest)
-    draft = Draft.load(run.connection)
-    assert draft, "every input has been landed"
+    draft = build.draft
     catalog = draft.whole
     if not has_traffic(catalog):
         raise FailcostError(NO_TRAFFIC)

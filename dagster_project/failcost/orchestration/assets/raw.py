@@ -75,7 +75,7 @@ def _land(run: StepRun) -> Results:
     if len(names) == len(INPUTS) and not has_traffic(draft.catalog):
         raise FailcostError(NO_TRAFFIC)
     draft.inputs_states |= dict.fromkeys(run.wanted, state)
-    draft.save(run.connection)
+    build.save(draft)
 
     if DRAWS in run.wanted:
         yield Built(DRAWS, {"dagster/row_count": build.warehouse.count("raw.draws")}, digest(draws))

@@ -18,8 +18,7 @@ def recount(run: StepRun) -> Recount:
 
 
 def _prepare(run: StepRun) -> Results:
-    with run.build.draft() as draft:
-        files = log_files(run.files, draft.catalog)
+    files = log_files(run.files, run.build.draft.catalog)
     rows = recount(run).prepare(files, [f"raw.{name}" for name in _SAMPLED], from_nothing=run.build.options.force)
     # Labels change which rows these tables hold, but not the counts that come of them.
     yield from (Built(name, {"log rows to count": rows}, content=digest(sorted(files))) for name in run.wanted)
