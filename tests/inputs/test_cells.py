@@ -170,9 +170,9 @@ def test_a_level_is_the_same_when_pandas_saves_it_as_a_float(intake):
 
 
 def test_a_word_for_nothing_signs_no_limit_and_sources_no_price(intake):
-    intake.write("modes.csv", "mode,signed_by\na,Nan Li\nb,N/A\nc,-\n")
+    intake.write("modes.csv", "mode,signed_by\na,Nan Li\nb,N/A\nc,-\nd,TBD\n")
     assert intake.read("costs.csv", "mode,per_occurrence,source\na,1,Finance\nb,1,none\n", "source") == [
         "Finance",
         None,
     ]
-    assert intake.rows("modes", "signed_by") == ["Nan Li", None, None]
+    assert intake.rows("modes", "signed_by") == ["Nan Li", None, None, None]

@@ -427,6 +427,15 @@ def test_intercom_counts_only_conversations_that_the_assistant_had(intake):
     assert intake.rows("conversations", "conversation_id") == ["1", "2"]
 
 
+def test_intercom_asks_whether_a_procedure_hands_off(new_intake):
+    report = "id,created_at,resolution_state\n1,2026-06-01,escalated\n2,2026-06-01,Procedure handoff\n3,2026-06-01,\n"
+    intake = new_intake()
+    use(intake, "intercom", "handoffs")
+    assert offers(intake.refusal("handoffs.csv", report)) == [["They are: 2 handoffs", "They are not: 1 handoff"]]
+    settings = 'format = "intercom"\nhandoff_states = ["escalated", "procedure_handoff"]'
+    assert new_intake().read("handoffs.csv", report, "conversation_id", settings) == ["1", "2"]
+
+
 @pytest.mark.parametrize(("suffix", "write"), [("json", json.dumps), ("csv", lambda rows: quoted_csv(*rows))])
 def test_braintrust(intake, suffix, write):
     def span(name, root, kind, scores=None, **more):

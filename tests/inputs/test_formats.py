@@ -8,7 +8,6 @@ from datetime import UTC, datetime
 import pandas as pd
 import pytest
 
-from failcost.inputs import reader
 from failcost.inputs.formats import workbook as workbook_format
 from tests.inputs.intake import jsonl, offers, workbook
 
@@ -293,7 +292,6 @@ def test_text_that_looks_like_layout_is_kept(intake):
 
 
 def test_names_that_are_looked_up_come_out_the_same(intake, monkeypatch):
-    monkeypatch.setattr(reader, "_SHORTCUTS_PAY_BYTES", 0)
     monkeypatch.setattr("failcost.inputs.shortcuts._SAMPLE_ROWS", 3)
     intents = ["It's Late", "", "returns", "It's Late", "New One", "N/A"]
     content = "Title\n\n" + CLEAN[:34] + "".join(f"c{i},2026-06-01,{intent}\n" for i, intent in enumerate(intents))

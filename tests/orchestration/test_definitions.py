@@ -1,3 +1,4 @@
+import runpy
 from datetime import UTC, datetime
 
 import dagster as dg
@@ -87,6 +88,16 @@ def test_the_sensor_waits_for_inputs_to_hold_still_and_asks_once_for_each_state(
         assert second == third
         seen.add(second)
     assert len(seen - {None}) == 3
+
+
+def test_the_ui_of_serve_can_undo_and_cannot_forget(space, monkeypatch):
+    monkeypatch.setenv("FAILCOST_WORKSPACE", str(space.root))
+    monkeypatch.setattr("failcost.cli.process.collect_garbage_rarely", lambda: None)
+    job = runpy.run_module("failcost.cli.code_location")["defs"].resolve_job_def(JOB)
+    dg.validate_run_config(job, {"resources": {"failcost_build": {"config": {"undo": 1}}}})
+    for option in ("forget_month", "forget_file"):
+        with pytest.raises(dg.DagsterInvalidConfigError, match=option):
+            dg.validate_run_config(job, {"resources": {"failcost_build": {"config": {option: "2026-06"}}}})
 
 
 @pytest.mark.parametrize("name", ["plain", "team [1]", "what? #1"])

@@ -124,7 +124,7 @@ class Landing:
 
     def _snapshots_together(self, sources: list[Source]) -> dict[str, Snapshot]:
         """Of those that a batch can land. The others are then read one by one."""
-        batch, described = Batch(self.files, self.schema), {}
+        batch, described, context = Batch(self.files, self.schema), {}, replace(self.context, is_batch=True)
 
         def add(number: int, reading: Reading) -> None:
             described[number] = self._described(reading)
@@ -133,7 +133,7 @@ class Landing:
         with tempfile.TemporaryDirectory(prefix="failcost-") as folder:
             for number, source in enumerate(sources):
                 with suppress(InputError):
-                    read_in(Path(folder), self.context, source, partial(add, number))
+                    read_in(Path(folder), context, source, partial(add, number))
             return {sources[n].name: Snapshot(rows, None, False, described[n]) for n, rows in batch.write().items()}
 
     def _snapshot(self, context: Context, source: Source, ready: Path | None = None) -> Snapshot:

@@ -19,6 +19,7 @@ class Context:
     links: str = NO_LINKS  # SQL: the traces, spans and users that lead to each conversation
     landed_until: Mapping[str, datetime] = field(default_factory=dict)  # by source: its latest landed time, in UTC
     periods: Sequence[tuple[datetime, datetime]] = ()  # all that a pull is to fetch, where not what is new
+    is_batch: bool = False  # many files are to share one query, so it must hold nothing of any one of them
 
     @property
     def links_users(self) -> bool:

@@ -8,6 +8,8 @@ from failcost.inputs.cells.verdicts import as_verdict
 from failcost.inputs.cells.words import as_name
 from failcost.inputs.declaration import Column, KindName
 
+_PLACEHOLDERS = ("tbd", "tbc", "todo", "to do", "pending", "unknown", "unsigned", "nobody", "no", "?", "??", "???")
+
 
 @dataclass(frozen=True)
 class Conventions:
@@ -34,7 +36,8 @@ def _unless_tidy(cell: str, tidy: str) -> str:
 
 
 def _text(cell: str, column: Column, _: Conventions) -> str:
-    return f"if({words.is_nothing(cell)}, null, {words.as_text(cell)})" if column.vouches else words.as_text(cell)
+    is_open = f"{words.is_nothing(cell)} or {words.one_of(words.word(cell), _PLACEHOLDERS)}"
+    return f"if({is_open}, null, {words.as_text(cell)})" if column.vouches else words.as_text(cell)
 
 
 def _choice(cell: str, choices: tuple[str, ...]) -> str:

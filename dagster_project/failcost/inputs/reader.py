@@ -41,7 +41,6 @@ from failcost.text.formatting import plural
 T = TypeVar("T")
 
 _WORKSHEET = ("conversation_id", "verdict", "modes", "mode_2", "mode_3", "notes")
-_SHORTCUTS_PAY_BYTES = 2**22
 _MOST_ROUNDS = 10
 _FILE_ERRORS = (UnicodeError, EOFError, zlib.error, gzip.BadGzipFile)
 
@@ -87,8 +86,7 @@ def _sheet(context: Context, source: Source, table: TextTable) -> _Sheet:
     layout = layout_of(context, shaped.source, shaped.table)
     if source.schema is MESSAGES and layout.table is not shaped.table:
         refuse_no_rows(context, shaped.source, table, layout.table)
-    is_big = source.path and source.path.stat().st_size > _SHORTCUTS_PAY_BYTES
-    return _Sheet(shaped, with_common_names(context.connection, layout) if is_big else layout, conventions)
+    return _Sheet(shaped, layout if context.is_batch else with_common_names(context.connection, layout), conventions)
 
 
 def _unused(source: Source, layout: Layout) -> list[str]:

@@ -1,4 +1,4 @@
-"""Spares a big file from tidying the same few names millions of times."""
+"""Spares a log from tidying the same few names on each of its rows."""
 
 from dataclasses import replace
 from functools import partial

@@ -30,6 +30,7 @@ def _failure(error: Exception, terminal: Terminal, name: str) -> dg.Failure:
 class Deployment:
     name: str = "failcost"
     key_prefix: str | None = None
+    refused_options: tuple[str, ...] = ()
 
     @property
     def job(self) -> str:
@@ -43,7 +44,9 @@ class Deployment:
         return dg.AssetKey([*filter(None, [self.key_prefix]), *asset.split("/")])
 
     def resource(self, root: Path, terminal: Terminal) -> dg.ResourceDefinition:
-        @dg.resource(config_schema=CONFIG_SCHEMA, description=f"The workspace {root}.")
+        schema = {name: option for name, option in CONFIG_SCHEMA.items() if name not in self.refused_options}
+
+        @dg.resource(config_schema=schema, description=f"The workspace {root}.")
         def build(context: dg.InitResourceContext) -> Iterator[Build]:
             with open_build(root, RunOptions(**context.resource_config), terminal) as opened:
                 yield opened

@@ -1,12 +1,16 @@
 """Intercom conversations and tickets, from its API, its reporting export or a warehouse's copy."""
 
+from collections.abc import Sequence
+
 from failcost.inputs.cells.words import as_boolean, as_name, one_of
 from failcost.inputs.context import Context
 from failcost.inputs.exports.export import Export, ExportRows, cell_for, newest
 from failcost.inputs.exports.scores import filters_origin
 from failcost.inputs.formats.table import TextTable
 from failcost.inputs.layouts.columns import missing
+from failcost.inputs.questions import Answer, ask
 from failcost.inputs.source import Source, with_options
+from failcost.text.formatting import plural
 from failcost.text.sql import literal
 
 _STATES = (
@@ -15,6 +19,7 @@ _STATES = (
     "ai_agent_resolution_state",
     "fin_ai_agent_resolution_state",
 )
+_BY_PROCEDURE = "procedure_handoff"
 _TOOK_PART = ("ai_agent_participated", "fin_ai_agent_involved", "fin_ai_agent_participated")
 _USUAL = {
     "conversation_id": ("conversation_id", "id"),
@@ -28,6 +33,25 @@ _USUAL = {
 def _flatten(context: Context, source: Source, table: TextTable) -> TextTable:
     table = table.without(f"not {as_boolean(table.text('_fivetran_active'))}")
     return newest(table, table.text(*_USUAL["conversation_id"]), table.text("updated_at"))
+
+
+def _is_in(table: TextTable, states: Sequence[str]) -> str:
+    names = ", ".join(as_name(literal(state)) for state in states)
+    return f"coalesce({as_name(table.text(*_STATES))} in ({names}), false)"
+
+
+def _ask_about_procedures(context: Context, source: Source, table: TextTable) -> None:
+    """A procedure may hand over because the assistant failed, or because the team designed it to."""
+    usual = list(source.options.handoff_states)
+    readings = {"They are": [*usual, _BY_PROCEDURE], "They are not": usual}
+    counts = ", ".join(f"count(*) filter ({_is_in(table, states)})" for states in readings.values())
+    handoffs = context.rows(f"select {counts} from {table.relation}")[0]
+    if handoffs[0] != handoffs[1]:
+        answers = [
+            Answer(meaning, plural(count, "handoff"), handoff_states=states)
+            for (meaning, states), count in zip(readings.items(), handoffs, strict=True)
+        ]
+        raise ask(source, f"some conversations ended in {_BY_PROCEDURE}. Are they handoffs?", answers)
 
 
 def _shape(context: Context, source: Source, table: TextTable) -> ExportRows:
@@ -47,8 +71,9 @@ def _shape(context: Context, source: Source, table: TextTable) -> ExportRows:
         if not table.find(*_STATES):
             problem = "it has no ai_agent.resolution_state to tell handoffs by. If every row is one, name its link"
             raise source.error(f'{problem}, as in link = {{ field = "id" }}.')
-        states = ", ".join(as_name(literal(state)) for state in options.handoff_states)
-        cells["handed_off"] = f"coalesce({as_name(text(*_STATES))} in ({states}), false)::varchar"
+        if "handoff_states" not in options.model_fields_set:
+            _ask_about_procedures(context, source, table)
+        cells["handed_off"] = f"{_is_in(table, options.handoff_states)}::varchar"
     table = table.with_cells(cells)
     columns = {name: headers for name, headers in options.columns.items() if name not in cells}
     # The reporting export's clocks are the team's own, and every other form is in UTC.
