@@ -36,12 +36,46 @@ def sheet(headers, *groups):
         {"meta": {"pagination": {"page": 1, "pageCount": 3}}},
         {"current_page": 1, "last_page": 2},
         {"page": 1, "pages": 2},
+        {"number": 0, "last": False},
     ],
 )
 def test_a_saved_page_is_not_the_whole(intake, paging):
     assert "one page of a longer" in str(intake.refusal("conversations.json", json.dumps({"data": ROWS} | paging)))
     whole = {"data": ROWS, "total": 5, "offset": 0, "done": True, "NextToken": None}
     assert intake.read("conversations.json", json.dumps(whole), "count(*)") == [5]
+
+
+HUNDRED = [{"id": f"c{i}", "created_at": TIME} for i in range(100)]
+
+
+@pytest.mark.parametrize(
+    "around",
+    [
+        {"total": {"value": 250}},
+        {"numFound": 250},
+        {"page": 0, "nbPages": 3},
+        {"limit": 100, "count": 100},
+        {"total_pages": 3},
+    ],
+)
+def test_a_round_number_of_rows_is_doubted_unless_the_reply_says_that_it_ends(new_intake, around):
+    def saved(rows, **more):
+        return json.dumps({"data": rows, "took": 3} | more)
+
+    assert "exactly 100 rows" in str(new_intake().refusal("conversations.json", saved(HUNDRED, **around)))
+    assert new_intake().read("conversations.json", saved(HUNDRED, **around), "count(*)", "complete = true") == [100]
+
+
+@pytest.mark.parametrize("end", [{}, {"next": None}, {"has_more": False}, {"total": 100}, {"page": 1, "pages": 1}])
+def test_a_round_number_of_rows_can_be_the_whole(intake, end):
+    assert intake.read("conversations.json", json.dumps({"data": HUNDRED} | end), "count(*)") == [100]
+
+
+def test_stray_quotes_do_not_swallow_the_rows_between_them(new_intake):
+    head = "conversation_id\tnotes\tverdict\nc0\tfine\tpass\n"
+    stray = head + 'c1\t"where is it\tfail\nc2\tfine\tpass\nc3\twants 27"\tfail\n'
+    assert "row 3: a cell starts with a quote" in str(new_intake().refusal("audit.tsv", stray))
+    assert new_intake().read("audit.tsv", head + 'c1\t"def f():\n\treturn"\tfail\n', "count(*)") == [2]
 
 
 def pages(request):
@@ -59,6 +93,9 @@ def pages(request):
         "/wordpress": Reply(rows, headers={"X-WP-Total": 5}),
         "/range": Reply(rows, headers={"Content-Range": "0-1/5"}),
         "/counted": Reply(rows, headers={"X-Total-Count": 5}),
+        "/round": Reply(HUNDRED),
+        "/ended": Reply(HUNDRED, headers={"X-Next-Page": ""}),
+        "/cosmos": Reply({"Documents": rows}, headers={"x-ms-continuation": "abc"}),
         "/first": Reply({"data": rows, "next": "/second"}),
         "/second": Reply({"ok": False, "error": "ratelimited"}),
         "/deaf": Reply({"results": rows, "has_more": True, "next_cursor": "2"}),
@@ -74,8 +111,9 @@ def test_a_reply_is_followed_to_its_end_or_refused(new_intake):
     with serving(pages) as server:
         for path in ("total", "airtable", "whole", "numbered", "cursor", "sized"):
             assert fetching(path).load().rows("conversations", "count(distinct conversation_id)") == [5]
-        for path in ("range", "counted", "deaf", "relay", "wordpress", "twice"):
+        for path in ("range", "counted", "deaf", "relay", "wordpress", "twice", "round", "cosmos"):
             assert "save every page as a file" in str(fetching(path).refusal())
+        assert fetching("ended").load().rows("conversations", "count(*)") == [100]
         assert "page 2 of the reply has an error" in str(fetching("first").refusal())
 
 

@@ -98,6 +98,16 @@ def _refuse_open_quote(source: Source, path: Path, separator: str) -> None:
             raise source.error(_DUCKDB_FAULTS["unterminated quote"], row=rows)
 
 
+def _refuse_swallowed_rows(connection: Connection, source: Source, rows: str, names: Sequence[str], width: int) -> None:
+    """Many programs write a TSV file with no quoting. Two stray quotes then make one cell of the rows between them."""
+    breaks, tabs = (f"(len(string_split(cell, chr({code}))) - 1)" for code in (10, 9))
+    cells = f"select source_row, unnest([{', '.join(names)}]) as cell from {rows}"
+    swallowed = f"select source_row from ({cells}) where {tabs} > 0 and {tabs} = {breaks} * {width - 1} limit 1"
+    for (row,) in connection.execute(swallowed).fetchall():
+        problem = "a cell starts with a quote, and so takes in the rows after it, up to the next quote."
+        raise source.error(f"{problem} Remove that quote, or save the file as CSV, JSON or xlsx.", row=row)
+
+
 def _columns(source: Source, headers: Sequence[str]) -> list[Column | None]:
     segments = set().union(*segment_headers(source))
     return [Column(h, "segment", "") if plain(h) in segments else column_named(source, h) for h in headers]
@@ -209,6 +219,9 @@ def open_delimited(connection: Connection, source: Source, path: Path, folder: P
     if not is_log and (gaps := rows_before_empty_lines()):
         later = f"len(list_filter({gaps}, lambda gap: gap < source_row))"
         numbered = f"(select * replace (source_row + {later} as source_row) from {numbered})"
+    if lines.has_multiline_cells and separator == "\t":
+        located = replace(source, editor_row=editor_row if is_log else int)
+        _refuse_swallowed_rows(connection, located, numbered, names, len(headers))
     is_layout, is_uneven = is_layout_row(names, headers), _is_uneven(source, headers, names)
     if f"{separator} " not in start.split("\n", index + 1)[index]:
         is_uneven = f"({is_uneven} or {_has_spilt(source, headers, names)})"

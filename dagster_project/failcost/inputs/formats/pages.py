@@ -27,10 +27,14 @@ _PAGE = re.compile(r"(?i)(current_?)?page(_?number)?")
 _PAGES = re.compile(r"(?i)((total|num)_?)?pages|page_?count|last_?page")
 # These decide only whether to refuse a reply, so they are wider than the styles that are followed.
 _MORE = re.compile(
-    r"(?i)(has_?)?next_?(page_?)?(token|cursor|key|link|ur[li]|offset|page)?|continuation_?token"
+    r"(?i)(has_?)?next_?(page_?)?(token|cursor|key|link|ur[li]|offset|page)?|continuation(_?token)?|locator"
     r"|last_?evaluated_?key|(is_?)?truncated|has_?more|more"
 )
-_TOTAL = re.compile(r"(?i)total_?(count|size|items|results|records|rows|entries|elements)?|(@odata\.)?count")
+_TOTAL = re.compile(r"(?i)total_?(count|size|items|results|records|rows|entries|elements)?")
+_COUNT = re.compile(r"(?i)(@odata\.)?count")  # of all pages, or of this one
+_IS_LAST = re.compile(r"(?i)end_of_stream|done|(is_?)?last(_?page)?")
+_HEADER = re.compile(r"(?:x-(?:wp-|ms-|pagination-)?|sforce-)(.*)")
+_PAGE_SIZES = {10, 15, 20, 25, 30, 50, 250, *range(100, 10_001, 100)}
 
 
 @dataclass(frozen=True)
@@ -68,7 +72,7 @@ def _step(parameter: str, places: set[int], size: int) -> NextPage:
 
 def as_reply(headers: Mapping[str, str]) -> dict[str, Any]:
     """What headers such as `X-Next-Cursor` and `X-Total-Count` say, as a reply's own keys would."""
-    named = ((re.fullmatch(r"x-(?:wp-|pagination-)?(.*)", name.lower()), value) for name, value in headers.items())
+    named = ((_HEADER.fullmatch(name.lower()), value) for name, value in headers.items())
     return {
         name[1].replace("-", "_"): int(value) if value.isdecimal() and "cursor" not in name[1] else value
         for name, value in named
@@ -78,7 +82,15 @@ def as_reply(headers: Mapping[str, str]) -> dict[str, Any]:
 
 def stated_rows(reply: dict[str, Any]) -> int:
     """How many rows the reply says that all its pages have, or 0."""
-    return max(_numbers(_TOTAL, reply), default=0)
+    return max(_numbers(_TOTAL, reply) | _numbers(_COUNT, reply), default=0)
+
+
+def could_be_a_page(reply: dict[str, Any], rows: int) -> bool:
+    """Of a reply that names no next page. No list has every way to name one, so a round number of rows is doubted."""
+    has_no_next = bool(list(_under(_MORE, reply))) or any(key in reply for key in (*_LINKS, *_CURSORS))
+    is_last = any(value is True for value in _under(_IS_LAST, reply))
+    is_last |= bool(_numbers(_PAGES, reply) & {1, *_numbers(_PAGE, reply)})
+    return rows in _PAGE_SIZES and not (has_no_next or is_last or rows in _numbers(_TOTAL, reply))
 
 
 def after(reply: dict[str, Any], rows: int) -> NextPage:
@@ -103,7 +115,7 @@ def next_page(reply: dict[str, Any]) -> NextPage | None:
         return _step("page", places, 1)
     if isinstance(offset := reply.get("offset"), str) and offset and not offset.isdecimal():  # Airtable's cursor
         return NextPage(parameter=("offset", offset))
-    says_more = any(reply.get(key) is False for key in ("end_of_stream", "done"))
+    says_more = any(value is False for value in _under(_IS_LAST, reply))
     says_more |= any(_at(reply, path) for path in _LINKS)
     says_more |= any(_under(_MORE, reply))
     return NextPage() if says_more else None

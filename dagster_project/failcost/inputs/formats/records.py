@@ -12,7 +12,7 @@ from typing import Any
 from failcost.inputs.formats.grid import check_width, scratch_table
 from failcost.inputs.formats.headers import columns_named, spellings
 from failcost.inputs.formats.limits import MAX_CELL_BYTES, MAX_DOCUMENT_BYTES, MAX_NESTING, MB
-from failcost.inputs.formats.pages import next_page, stated_rows
+from failcost.inputs.formats.pages import could_be_a_page, next_page, stated_rows
 from failcost.inputs.formats.table import EMPTY, FAULT, Cell, Scan, TextTable, plain, pointer
 from failcost.inputs.formats.text import UTF8, as_utf8, encoding_of, head
 from failcost.inputs.questions import Answer, ask
@@ -129,16 +129,19 @@ def _refuse_first_pages(connection: Connection, source: Source, objects: str, pa
     reply = json.loads(connection.execute(last).fetchall()[0][0])
     if source.options.complete or source.options.is_fetched or not isinstance(reply, dict):
         return
-    sign = "goes on at its next cursor"
-    if not next_page(reply):
-        total = stated_rows(reply) if source.schema.role != "table" else 0  # the total of a table may be money
-        rows = total and _count(connection, objects, paths)
-        if rows >= total:
-            return
-        sign = f"has {total:,} rows to this file's {rows:,}"
+    rows = _count(connection, objects, paths)
+    total = stated_rows(reply) if source.schema.role != "table" else 0  # the total of a table may be money
+    if next_page(reply):
+        problem = "it is one page of a longer reply, which goes on at its next cursor."
+    elif rows < total:
+        problem = f"it is one page of a longer reply, which has {total:,} rows to this file's {rows:,}."
+    elif any(reply.values()) and could_be_a_page(reply, rows):
+        problem = f"it has exactly {rows:,} rows, as a first page would, and does not say that they are all."
+    else:
+        return
     raise source.error(
-        f"it is one page of a longer reply, which {sign}. Let failcost follow the pages, with "
-        "`url` or `server`. If you have saved every page as a file of this input, set complete = true."
+        f"{problem} Once this input's files hold every row, set complete = true. "
+        "For many APIs, `url` or `server` can fetch all the pages."
     )
 
 

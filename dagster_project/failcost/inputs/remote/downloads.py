@@ -12,7 +12,7 @@ import requests
 from failcost.inputs.formats.limits import MAX_DOCUMENT_BYTES, MAX_DOWNLOAD_BYTES, MB
 from failcost.inputs.formats.names import SUFFIXES, format_suffix
 from failcost.inputs.formats.opening import unpacked
-from failcost.inputs.formats.pages import NextPage, after, as_reply, next_page, stated_rows
+from failcost.inputs.formats.pages import NextPage, after, as_reply, could_be_a_page, next_page, stated_rows
 from failcost.inputs.formats.text import head
 from failcost.inputs.remote.web import Client, with_client
 from failcost.inputs.source import Source
@@ -77,6 +77,17 @@ def _next_page(source: Source, response: requests.Response, reply: Any, received
     return after(body, _rows_in(body) or 0) if is_short and not source.options.complete else None
 
 
+def _refuse_a_round_number(source: Source, response: requests.Response, reply: Any) -> None:
+    """For a reply that came as one page."""
+    said = as_reply(response.headers) | (reply if isinstance(reply, dict) else {})
+    is_settled = source.options.complete or response.links or "Content-Range" in response.headers
+    if not is_settled and could_be_a_page(said, rows := _rows_in(reply) or 0):
+        raise source.error(
+            f"the reply has exactly {rows:,} rows, as a first page would, and does not say that they are all. "
+            f"If they are, set complete = true. If not: {_REMEDY}"
+        )
+
+
 def _next_address(source: Source, client: Client, address: str, following: NextPage) -> str:
     if following.parameter:
         parts = urlsplit(address)
@@ -105,6 +116,8 @@ def download(source: Source, folder: Path) -> list[Path]:
                 )
             received += _rows_in(reply) or 0
             if not (following := _next_page(source, response, reply, None if reply is None else received)):
+                if len(pages) == 1:
+                    _refuse_a_round_number(source, response, reply)
                 return list(pages.values())
             address = _next_address(source, client, address, following)
         raise source.error(f"the reply leads back to a page that it has given, so its end cannot be reached. {_REMEDY}")
