@@ -1,5 +1,7 @@
 """Keys that change their name, or first appear, partway through a file."""
 
+import json
+
 import pandas as pd
 import pytest
 
@@ -53,3 +55,37 @@ def test_a_sheet_may_have_an_intent_under_two_headers(intake):
 def test_an_intent_may_stay_blank(intake):
     error = intake.refusal("conversations.jsonl", jsonl(*rows("intent", [["intent"], ["error"]])))
     assert intake.answer(error, "alone").load().rows("conversations", "intent") == ["topic_1", None]
+
+
+AT = "2026-06-01T10:00:00Z"
+SAVED = {"jsonl": lambda log: jsonl(*log), "json": json.dumps, "csv": pd.DataFrame}
+
+
+@pytest.mark.parametrize("ending", SAVED)
+def test_a_session_that_comes_late_is_asked_about(intake, ending):
+    log = [{"id": f"r{n}", "timestamp": AT, "metadata": {"app": "web"} if n % 2 else "none"} for n in range(3000)]
+    log += [{"id": f"s{n}", "timestamp": AT, "metadata": {"session_id": f"c{n % 2}"}} for n in range(4)]
+    error = intake.refusal(f"conversations.{ending}", SAVED[ending](log))
+    assert offers(error)[0] == ["It is 'id': 3,004 conversations", "It is 'metadata.session_id': 2 conversations"]
+
+
+@pytest.mark.parametrize("ending", SAVED)
+def test_a_list_of_parts_that_comes_late_is_read(intake, ending):
+    log = [{"chat_id": f"c{n}", "timestamp": AT, "role": "user", "content": "hello"} for n in range(3000)]
+    log.append(log[0] | {"chat_id": "late", "content": [{"type": "tool_result", "content": "shipped"}]})
+    intake.write(f"messages.{ending}", SAVED[ending](log))
+    assert intake.texts()[-1] == ("late", "tool_result", "shipped")
+
+
+@pytest.mark.parametrize("ending", SAVED)
+def test_a_list_of_messages_that_comes_late_is_read(intake, ending):
+    log = [{"chat_id": f"c{n}", "timestamp": AT, "request": {"messages": []}} for n in range(3000)]
+    log.append(log[0] | {"chat_id": "late", "request": {"messages": [{"role": "user", "content": "hello"}]}})
+    intake.write(f"messages.{ending}", SAVED[ending](log))
+    assert intake.texts() == [("late", "user", "hello")]
+
+
+def test_a_list_of_messages_may_be_text_inside_an_object(intake):
+    request = {"messages": json.dumps([{"role": "user", "content": "hello"}])}
+    intake.write("messages.jsonl", jsonl({"chat_id": "c1", "timestamp": AT, "request": request}))
+    assert intake.texts() == [("c1", "user", "hello")]

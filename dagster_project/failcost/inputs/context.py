@@ -1,5 +1,6 @@
 """What reading a source needs to know beyond the source."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -20,6 +21,7 @@ class Context:
     landed_until: Mapping[str, datetime] = field(default_factory=dict)  # by source: its latest landed time, in UTC
     periods: Sequence[tuple[datetime, datetime]] = ()  # all that a pull is to fetch, where not what is new
     is_batch: bool = False  # many files are to share one query, so it must hold nothing of any one of them
+    counted: dict[tuple[str, str], Counter[str]] | None = None  # if given, keeps each column's values, by their SQL
 
     @property
     def links_users(self) -> bool:

@@ -9,8 +9,9 @@ from failcost.inputs.context import Context
 from failcost.inputs.exports.export import ExportRows, cell_for
 from failcost.inputs.formats.grid import scratch_table
 from failcost.inputs.formats.table import NO_CELL, Cell, TextTable
-from failcost.inputs.layouts.candidates import CONVERSATION_WORDS, answer_with, with_nested
+from failcost.inputs.layouts.candidates import CONVERSATION_WORDS, answer_with
 from failcost.inputs.layouts.columns import missing
+from failcost.inputs.layouts.nesting import with_nested
 from failcost.inputs.questions import Answer, ask
 from failcost.inputs.segments import carried, segment_cells
 from failcost.inputs.source import Source, with_options

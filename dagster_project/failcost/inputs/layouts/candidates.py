@@ -1,44 +1,25 @@
 """The columns that could stand for one that is missing, each with what it would give."""
 
 import difflib
-import json
 import re
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from failcost.inputs.cells.times import as_time
 from failcost.inputs.cells.words import as_id, as_text, is_nothing
 from failcost.inputs.context import Context
 from failcost.inputs.declaration import Column
-from failcost.inputs.formats.headers import is_shown
 from failcost.inputs.formats.table import Cell, TextTable, plain
 from failcost.inputs.kinds import YEARS
+from failcost.inputs.layouts.nesting import with_nested
 from failcost.inputs.questions import Answer
 from failcost.text.formatting import plural
 
 _SAMPLE_ROWS = 1000
-_MOST_SEARCHED = 300
 _MOST_OFFERED = 6
-CONVERSATION_WORDS = re.compile(r"(?i)conv|session|thread|chat|dialog")
+_CONVERSATION = "conv(ersation)?|session|thread|chat|dialog(ue)?"
+CONVERSATION_WORDS = re.compile(f"(?i){_CONVERSATION}")
+NAMES_A_CONVERSATION = re.compile(rf"(?i)({_CONVERSATION})[\W_]*(id|uuid|key|ref)?$")
 _ID_WORDS = re.compile(r"(?i)(^|[\W_])(id|ref|key|no)\b|(?-i:Id|ID)|hash|uuid|ticket|trace|conv|session|thread|chat")
-
-
-def _paths(value: Any, path: str, depth: int = 0) -> Iterator[str]:
-    if isinstance(value, dict) and depth < 3:
-        for key, inner in value.items():
-            yield from _paths(inner, f"{path}.{key}", depth + 1)
-    elif depth:
-        yield path
-
-
-def with_nested(context: Context, table: TextTable, cells: Sequence[Cell]) -> list[Cell]:
-    """The cells, and the paths into those that hold objects."""
-    objects = "".join(f", if(starts_with({cell.text}, '{{'), {cell.json}, null)" for cell in cells)
-    rows = context.rows(f"select 1{objects} from {table.relation} limit 50")
-    held = ((cell.header, json.loads(text)) for row in rows for cell, text in zip(cells, row[1:], strict=True) if text)
-    paths = dict.fromkeys(path for header, value in held for path in _paths(value, header))
-    found = [*cells, *filter(None, map(table.find, paths))]
-    return [cell for cell in found if is_shown(table, cell.header)][:_MOST_SEARCHED]
 
 
 def _time(cell: str) -> str:

@@ -15,12 +15,12 @@ from failcost.inputs.formats.headers import column_named, is_shown
 from failcost.inputs.formats.table import Cell, TextTable, plain
 from failcost.inputs.layouts.candidates import (
     CONVERSATION_WORDS,
+    NAMES_A_CONVERSATION,
     answer_with,
     candidates,
-    fitting,
     fitting_where_filled,
-    with_nested,
 )
+from failcost.inputs.layouts.nesting import cells_at, item_keys, with_nested
 from failcost.inputs.layouts.renamed import either_answers, first_filled
 from failcost.inputs.layouts.units import refuse_other_units
 from failcost.inputs.questions import Answer, ask
@@ -30,7 +30,6 @@ from failcost.inputs.source import Source
 from failcost.text.formatting import some_of
 from failcost.text.sql import literal
 
-_NAMES_A_CONVERSATION = re.compile(r"(?i)(conv(ersation)?|session|thread|chat|dialog(ue)?)[\W_]*(id|uuid|key|ref)?$")
 _INTENT_WORDS = re.compile(r"(?i)intent|topic|categor")
 
 
@@ -128,10 +127,9 @@ def _closer_ids(context: Context, source: Source, table: TextTable, found: Cell)
     """Beside a key such as `metadata.session_id`, a bare `id` may be that of a request."""
     if CONVERSATION_WORDS.search(found.header):
         return []
-    cells = with_nested(context, table, usable(source, table.cells))
-    return fitting(
-        context, table, source.schema.columns[0], [c for c in cells if _NAMES_A_CONVERSATION.search(c.header)]
-    )
+    paths = item_keys(context, table, usable(source, table.cells))
+    cells = cells_at(table, [path for path in paths if NAMES_A_CONVERSATION.search(path)])
+    return fitting_where_filled(context, table, source.schema.columns[0], cells)
 
 
 def find_cell(context: Context, source: Source, table: TextTable, column: Column) -> Cell | None:

@@ -5,7 +5,8 @@ import re
 from failcost.inputs.cells.words import FALSE, TRUE, as_boolean
 from failcost.inputs.context import Context
 from failcost.inputs.formats.table import Cell, TextTable, plain
-from failcost.inputs.layouts.candidates import answer_with, with_nested
+from failcost.inputs.layouts.candidates import answer_with
+from failcost.inputs.layouts.nesting import with_nested
 from failcost.inputs.layouts.patterns import is_pattern, setting_for
 from failcost.inputs.layouts.values import (
     Values,

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from failcost.inputs.cells.verdicts import as_mark, as_verdict
@@ -150,6 +151,7 @@ def _list_cells(context: Context, source: Source, table: TextTable) -> list[Cell
 
 
 def labels_layout(context: Context, source: Source, table: TextTable) -> Layout:
+    context = replace(context, counted={})  # several questions look at the same columns
     schema, options, part = source.schema, source.options, table.find(PART_HEADER)
     fields = [
         find_field(context, source, table, schema.column(n)) for n in ("conversation_id", "reviewer", "labelled_at")

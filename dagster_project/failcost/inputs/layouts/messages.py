@@ -7,7 +7,6 @@ from failcost.inputs.declaration import Column
 from failcost.inputs.formats.grid import scratch_table
 from failcost.inputs.formats.records import member
 from failcost.inputs.formats.table import NO_CELL, Cell, TextTable
-from failcost.inputs.layouts.candidates import with_nested
 from failcost.inputs.layouts.columns import (
     Field,
     Layout,
@@ -18,6 +17,7 @@ from failcost.inputs.layouts.columns import (
     spare_cells,
     usable,
 )
+from failcost.inputs.layouts.nesting import cells_at, item_keys, may_have_lists
 from failcost.inputs.layouts.roles import as_role, ask_about_roles
 from failcost.inputs.questions import Answer, ask
 from failcost.inputs.segments import carried, declared, segment_cells
@@ -27,25 +27,30 @@ from failcost.text.formatting import plural
 from failcost.text.sql import literal
 
 _ITEM_TIMES = ("sent_at", "timestamp", "created_at", "createdAt", "create_time", "time", "ts")
+_SAMPLE_ROWS = 1000
 _DELAY = Column("delay_microseconds", "text", "")
 _DELAY_HEADER = "failcost delay"
 _LINE = Column("list_line", "text", "")
 _LINE_HEADER = "failcost line"
 
 
+def _lists(context: Context, source: Source, table: TextTable) -> dict[Cell, list[str]]:
+    """Each cell that holds a list of objects, with their keys."""
+    found = item_keys(context, table, table.cells)
+    inner = cells_at(table, [path for path, keys in found.items() if path not in table.headers and not keys])
+    if inner:  # a list may be saved as text inside an object
+        found |= item_keys(context, replace(table, relation=f"(from {table.relation} limit {_SAMPLE_ROWS})"), inner)
+    lists = {cell: keys for path, keys in found.items() if keys for cell in cells_at(table, [path])}
+    return {cell: lists[cell] for cell in usable(source, lists)}
+
+
 def _message_lists(context: Context, source: Source, table: TextTable) -> list[Cell]:
     """The cells that hold a list of messages, unless each row has a role of its own."""
     role = source.options.columns.get("role", ("role",))[:1]
-    if role and table.named(*role):
+    if (role and table.named(*role)) or not may_have_lists(table):
         return []
-    cells = usable(source, with_nested(context, table, table.cells))
-    keys = [*ROLE_KEYS, "event", "type", *(name.rpartition(".")[2] for name in role)]
-    lists = [f"json_extract(if(starts_with({cell.text}, '['), {cell.json}, null), '$[0]')" for cell in cells]
-    tests = "".join(
-        f", bool_or(list_has_any(json_keys({first}), [{', '.join(map(literal, keys))}]))" for first in lists
-    )
-    found = context.rows(f"select 1{tests} from (from {table.relation} limit 1000) group by 1")
-    holders = [cell for cell, holds in zip(cells, found[0][1:], strict=True) if holds] if found else []
+    keys = {*ROLE_KEYS, "event", "type", *(name.rpartition(".")[2] for name in role)}
+    holders = [cell for cell, own in _lists(context, source, table).items() if keys.intersection(own)]
     if "role" in source.options.columns:
         return [cell for cell in holders if role and role[0].startswith(f"{cell.header}.")]
     return [cell for cell in holders if cell.header != "tools"]
@@ -55,10 +60,8 @@ def _refuse_unknown_lists(context: Context, source: Source, table: TextTable) ->
     """A list of objects with keys of the team's own, on rows that have no role."""
     if source.options.format or "role" in source.options.columns or table.named("role", *ROLE_KEYS):
         return
-    for cell in usable(source, with_nested(context, table, table.cells)):
-        first = f"json_extract(if(starts_with({cell.text}, '['), {cell.json}, null), '$[0]')"
-        keys = context.value(f"select any_value(json_keys({first})) from (from {table.relation} limit 50)")
-        if len(paths := [f"{cell.header}.{key}" for key in keys or () if key.isidentifier()]) > 1:
+    for cell, keys in _lists(context, source, table).items():
+        if len(paths := [f"{cell.header}.{key}" for key in keys if key.isidentifier()]) > 1:
             raise source.error(
                 f"this holds a list whose items have {', '.join(paths[:20])}. If they are the messages, say which is "
                 f'which: columns = {{ role = "{cell.header}.KEY", text = "{cell.header}.KEY" }}.',
@@ -147,8 +150,8 @@ def _with_tool_turns(context: Context, source: Source, table: TextTable) -> tupl
     if source.options.format or not (role and text):
         return source, table
     calls = table.text("tool_calls", "function_call")
-    has_parts = f"select bool_or(regexp_matches({text.text}, '^\\[\\{{.type')) from (from {table.relation} limit 1000)"
-    if calls == NO_CELL and not context.value(has_parts):
+    has_parts = table.any_row(f"regexp_matches({text.text}, '^\\[\\{{.type')")
+    if calls == NO_CELL and not (may_have_lists(table) and context.value(f"select {has_parts}")):
         return source, table
     message = f"json_object('role', coalesce({role.text}, ''), 'content', {text.text}, 'tool_calls', {calls})"
     plain = f"[{{'role': {role.text}, 'text': {text.text}}}]"

@@ -126,7 +126,7 @@ def tickets_layout(context: Context, source: Source, table: TextTable) -> Layout
     spare = [] if source.options.format else spare_cells(source, table, fields)
     if not (counts.cell or "handed_off" in source.options.columns):
         _ask_which_count(context, source, table, [cell for cell in spare if cell not in table.named("tags", "tag")])
-    if counts.cell and not updated.cell:
+    if counts.cell and not (updated.cell or "updated_at" in source.options.columns):
         times = fitting(context, table, updated.column, spare)
         _ask_about_versions(context, source, table, updated.column, times, "the last version to arrive counts")
     if updated.cell and not ticket.cell:

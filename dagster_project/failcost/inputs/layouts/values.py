@@ -49,9 +49,13 @@ def _count(context: Context, relation: str, cells: Sequence[Cell]) -> dict[Cell,
 
 def values_in(context: Context, table: TextTable, cells: Sequence[Cell]) -> dict[Cell, Values]:
     """The commonest values of each column. One that starts with few of them, or with none, is read to its end."""
-    found = _count(context, f"(from {table.relation} limit {_SAMPLE_ROWS})", cells)
-    unsettled = [cell for cell in cells if found[cell].total() == _SAMPLE_ROWS and len(found[cell]) <= 4 * _FEW_VALUES]
-    return found | _count(context, table.relation, unsettled)
+    counted = {} if context.counted is None else context.counted
+    new = [cell for cell in cells if (table.relation, cell.text) not in counted]
+    found = _count(context, f"(from {table.relation} limit {_SAMPLE_ROWS})", new)
+    unsettled = [cell for cell in new if found[cell].total() == _SAMPLE_ROWS and len(found[cell]) <= 4 * _FEW_VALUES]
+    for cell, values in (found | _count(context, table.relation, unsettled)).items():
+        counted[table.relation, cell.text] = values
+    return {cell: counted[table.relation, cell.text] for cell in cells}
 
 
 def filled(values: Values) -> list[str]:
