@@ -127,3 +127,18 @@ def test_a_conversation_that_is_saved_again_has_no_retry(intake):
     rows = [turn | {"chat_id": "c1", "timestamp": 1780308100 + 10 * n} for n, turn in enumerate(turns)]
     intake.write("messages/c.jsonl", jsonl(*rows))
     assert flags(intake) == []
+
+
+@pytest.mark.parametrize("files", ["aaa", "abb", "abc"])
+@pytest.mark.parametrize("shape", ["response", "tools", "window"])
+def test_context_around_the_last_question_is_no_new_turn(intake, files, shape):
+    context, history, rows = "Use these retrieved notes from our help centre to answer:", [], []
+    for n, asked in enumerate([ASKED, "change the address", "opening hours please"]):
+        row = request(n, *(history[-4:] if shape == "window" else history), user(f"{context} {asked}"))
+        rows.append(row | ({} if shape == "window" else {"response": bot(f"answer {n}")}))
+        history += [user(asked), *[{"role": "tool", "content": f"found {n}"}] * (shape == "tools"), bot(f"answer {n}")]
+    for name in set(files):
+        intake.write(f"messages/{name}.jsonl", jsonl(*(r for r, own in zip(rows, files, strict=True) if own == name)))
+    assert (flags(intake), user_turns(intake)) == ([], 3)
+    transcript = said(intake, "c1")["c1"]
+    assert (transcript.count(context), transcript.count("answer 0"), transcript.count("answer 1")) == (3, 1, 1)

@@ -77,7 +77,7 @@ def marked_together(
     if not turns:
         return {}
     once = overlaps.of_files(files.connection, turns, sources_of(files.workspace, MESSAGES))
-    all_turns, marked = scratch_table(files.connection, once), {}
+    all_turns, marked = scratch_table(files.connection, overlaps.as_typed(once)), {}
     for name in set(landed).intersection(sources_in(files, split, "lacks_earlier")):
         lacking = ids(name, "lacks_earlier")
         own = f"from {all_turns} where {lacking} and source = {literal(name)}"

@@ -42,8 +42,9 @@ def _text(field: Field) -> str:
     return f"cast({field.column.name}_text as varchar)"
 
 
-def _is_blank_row(layout: Layout) -> str:
-    return " and ".join(is_empty(_text(each)) for each in layout.fields if each.cell) or "true"
+def _is_passed_over(layout: Layout) -> str:
+    is_blank = " and ".join(is_empty(_text(each)) for each in layout.fields if each.cell) or "true"
+    return f"{is_blank} or {layout.excused}"
 
 
 def _no_sentence(source: Source, field: Field, header: str) -> RowRule:
@@ -85,7 +86,7 @@ def _rules(context: Context, source: Source, layout: Layout, conventions: Conven
 def checked(context: Context, source: Source, layout: Layout, conventions: Conventions) -> str:
     """SQL for the typed rows, less blank ones. It raises FAULT at a row that breaks a rule."""
     faults = " ".join(
-        f"when {rule.wrong_when} then if({_is_blank_row(layout)}, false, error('{FAULT}'))"
+        f"when {rule.wrong_when} then if({_is_passed_over(layout)}, false, error('{FAULT}'))"
         for rule in _rules(context, source, layout, conventions)
     )
     return f"from {_typed(layout, conventions)} where case {faults} else true end"
@@ -98,7 +99,7 @@ def first_fault(context: Context, source: Source, layout: Layout, conventions: C
     )
     query = (
         f"select source_row, case {which} end as fault from {_typed(layout, conventions)} "
-        f"where if(fault is null, false, not ({_is_blank_row(layout)})) limit 1"
+        f"where if(fault is null, false, not ({_is_passed_over(layout)})) limit 1"
     )
     faults = context.rows(query)
     return next((rules[fault["rule"]].error(row, fault["shown"]) for row, fault in faults), None)

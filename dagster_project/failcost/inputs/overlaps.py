@@ -21,6 +21,7 @@ LIST_COLUMNS = {
     "has_response": "boolean",
     "repeats_turns": "boolean",  # NULL where neither a setting nor the file has said
 }
+_IN_TURN = "partition by conversation_id order by sent_at, first_copy"
 _USER_TURNS = "count(distinct (conversation_id, sent_at, md5_number(text))) filter (role = 'user')"
 
 
@@ -30,13 +31,15 @@ def _requests(turns: str) -> str:
         with lists as (
             select conversation_id, list_file, list_row, bool_or(has_response) as has_response,
                 max(sent_at - to_microseconds(coalesce(delay_microseconds, 0))) as sent_at,
-                list((list_line, role, md5_number(concat(role, ' ', text))) order by list_line) as turns
+                list((list_line, role, md5_number(concat(role, ' ', text))) order by list_line) as turns,
+                arg_max(coalesce(text, ''), list_line, 2) filter (role = 'user') as questions
             from ({turns}) where list_row is not null and role != 'system'
             group by conversation_id, list_file, list_row
             qualify count(*) over (partition by conversation_id) > 1
         )
         select conversation_id, sent_at, [turn[2] for turn in turns] as roles, [turn[3] for turn in turns] as said,
             bool_or(has_response) as has_response, min((list_file, list_row)) as first_copy,
+            any_value(questions[1]) as question, any_value(questions[2]) as question_before,
             list({{'list_file': list_file, 'list_row': list_row, 'lines': [turn[1] for turn in turns]}}) as copies
         from lists group by conversation_id, sent_at, roles, said
     """
@@ -45,17 +48,32 @@ def _requests(turns: str) -> str:
 def _repeats(connection: Connection, turns: str) -> str:
     """A table of each row's repeated turns: all up to the line `until`, and those at `lines`.
 
-    `is_proof` marks a row that begins with the end of the one before, an answer included. No retry looks like that.
+    `is_proof` marks a row that repeats the end of the one before, an answer included. No retry looks like that.
+
+    A request may wrap its last question in retrieved context, which the next request leaves out. That one then shows
+    what the user typed: `typed` is the text for the line `typed_at`.
     """
     query = f"""
-        with requests as (
-            select *, lag(said) over in_turn as before, 'user' in lag(roles) over in_turn as was_asked,
-                len(said) + 1 - list_position(list_reverse(roles), 'user') as last_question,
+        with placed as (
+            select *, len(said) + 1 - list_position(list_reverse(roles), 'user') as last_question,
+                list_max([n for n in range(1, last_question) if roles[n] = 'user']) as asked_before,
                 -- A request's last turn is new, since it may be a retry. A finished conversation may be saved again.
-                not has_response and roles[-1] = 'assistant' and list_position(roles, 'user') < last_question
-                    as is_finished
+                not has_response and roles[-1] = 'assistant' and asked_before is not null as is_finished
             from ({_requests(turns)})
-            window in_turn as (partition by conversation_id order by sent_at, first_copy)
+        ),
+        paired as (
+            select *, lag(said) over in_turn as sent, lag(last_question) over in_turn as last_sent,
+                question_before not in ('', lag(question) over in_turn)
+                    and contains(lag(question) over in_turn, question_before)
+                    and said[:last_question] != sent[:last_question] as is_unwrapped
+            from placed window in_turn as ({_IN_TURN})
+        ),
+        requests as (
+            select *,
+                if(is_unwrapped, sent[:last_sent - 1] || [said[asked_before]] || sent[last_sent + 1:], sent) as before,
+                [n for n in range(asked_before + 1, last_question) if is_unwrapped and said[n] = sent[-1]] as answers,
+                lead(if(is_unwrapped, question_before, null)) over ({_IN_TURN}) as typed
+            from paired
         ),
         continued as (
             select *,
@@ -83,10 +101,12 @@ def _repeats(connection: Connection, turns: str) -> str:
             group by all
         )
         select conversation_id, copy.list_file, copy.list_row, copy.lines[opening] as until,
-            list_select(copy.lines, places) as lines,
-            was_asked and len([role for role in roles[:overlap] if role != 'user']) > 0 as is_proof
+            list_select(copy.lines, list_concat(places, answers, if(is_unwrapped, [asked_before], []))) as lines,
+            typed, copy.lines[last_question] as typed_at,
+            len(answers) > 0
+                or last_sent is not null and len([role for role in roles[:overlap] if role != 'user']) > 0 as is_proof
         from (select *, unnest(copies) as copy from continued left join in_place using (conversation_id, first_copy))
-        where opening is not null or places is not null
+        where opening is not null or places is not null or is_unwrapped or typed is not null
     """
     return scratch_table(connection, query)
 
@@ -94,7 +114,8 @@ def _repeats(connection: Connection, turns: str) -> str:
 def _without(turns: str, repeats: str) -> str:
     is_repeated = "(list_line <= until or list_line in lines) and repeats_turns is not false"
     return f"""
-        select turns.* from ({turns}) as turns left join {repeats} using (conversation_id, list_file, list_row)
+        select turns.*, coalesce(if(list_line = typed_at and repeats_turns is not false, typed, null), text) as typed
+        from ({turns}) as turns left join {repeats} using (conversation_id, list_file, list_row)
         where not coalesce({is_repeated}, false)
     """
 
@@ -129,6 +150,11 @@ def _count(connection: Connection, turns: str) -> str:
     return plural(user_turns(connection, turns), "turn")
 
 
+def as_typed(turns: str) -> str:
+    """SQL for turns less any context around the users' words, which would make them all look like rephrasings."""
+    return f"select * replace (typed as text) from ({turns})"
+
+
 def user_turns(connection: Connection, turns: str) -> int:
     """One that two exports share counts once."""
     return int(connection.execute(f"select {_USER_TURNS} from ({turns})").fetchall()[0][0])
@@ -139,7 +165,7 @@ def of_one_file(connection: Connection, source: Source, turns: str) -> tuple[str
     repeats = _repeats(connection, turns)
     if source.options.repeats_turns is None and _is_proven(connection, turns, repeats, [source]):
         turns = f"select * replace (true as repeats_turns) from ({turns})"
-    return turns, _without(turns, repeats)
+    return turns, as_typed(_without(turns, repeats))
 
 
 def of_files(connection: Connection, tables: Mapping[str, str], to_ask: Iterable[Source] = ()) -> str:

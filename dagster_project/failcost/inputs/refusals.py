@@ -7,6 +7,7 @@ from failcost.inputs.cells import numbers, times
 from failcost.inputs.cells.verdicts import verdict_word
 from failcost.inputs.cells.words import NOT_AN_ID, ROUNDED_ID, as_boolean, is_nothing
 from failcost.inputs.context import Context
+from failcost.inputs.filters import kept_rows
 from failcost.inputs.formats.table import TextTable, plain
 from failcost.inputs.kinds import Conventions, expected
 from failcost.inputs.layouts.columns import Field, other_names
@@ -69,6 +70,7 @@ def cell_error(
 ) -> InputError:
     column, header, cell = field.column, field.cell.header if field.cell else "", (cell or "").strip()
     problem = f"expected {expected(column)}, but {f'found {cell[:60]!r}' if cell else 'the cell is blank'}."
+    table = kept_rows(table)
     figure, answers = re.sub(r"[^\d.,]", "", cell), []
     if column.kind == "id" and re.fullmatch(ROUNDED_ID, cell):
         problem = f"a spreadsheet has rounded this id to {cell}. Format the column as text and paste the ids again."

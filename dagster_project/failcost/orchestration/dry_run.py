@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
+import jinja2
+
 from failcost.alerts.suite_files import own_suites
 from failcost.errors import FailcostError, InputError
 from failcost.history.catalog import Catalog
@@ -31,10 +33,10 @@ from failcost.orchestration.registry import INPUTS
 from failcost.publish.tables import TABLES
 from failcost.sampling.records import SHEET_FRAMES, recorded_draws, refuse_lost_frames
 from failcost.text.sql import identifier
+from failcost.workspace.bundled import dbt_files
 from failcost.workspace.folder import Workspace
 from failcost.workspace.warehouse import Connection, Warehouse, connect
 
-_COUNTED_ROWS = {"flags": "flagged", "handoffs": "handed_off"}
 _MOST_UNMATCHED = 20
 
 
@@ -68,9 +70,16 @@ def scratch_files(workspace: Workspace) -> Iterator[LandedFiles]:
         yield LandedFiles(warehouse.connection, workspace, Path(folder))
 
 
+def _counted_rows(name: str) -> str:
+    if name == "handoffs":  # by dbt's own rule for which of a ticket's versions counts
+        macro = next(path for path in dbt_files() if path.name == "standing_handoffs.sql").read_text(encoding="utf-8")
+        return f"({jinja2.Template(macro + '{{ standing_handoffs(rows) }}').render(rows='raw.handoffs')})"
+    return "raw.flags where flagged" if name == "flags" else f"raw.{name}"
+
+
 def _count(connection: Connection, finding: Finding) -> None:
     name, is_label = finding.schema.name, finding.schema.role == "label"
-    rows = f"int_sheet_rows where arm = '{name}'" if is_label else f"raw.{name} where {_COUNTED_ROWS.get(name, 'true')}"
+    rows = f"int_sheet_rows where arm = '{name}'" if is_label else _counted_rows(name)
     verdict = "min(if(len(modes) > 0, 'fail', verdict))" if is_label else "''"
     ids = f"(select conversation_id, {verdict} as verdict from {rows} group by conversation_id)"
     query = f"""
@@ -105,9 +114,7 @@ def _user_turns(files: LandedFiles, catalog: Catalog) -> int | None:
 
     def count(name: str, reading: Reading) -> int:
         if reading.listed:  # counted below, since a list may repeat another file's turns
-            lists[name] = scratch_table(
-                files.connection, f"select * replace (md5(text) as text) from ({reading.listed})"
-            )
+            lists[name] = scratch_table(files.connection, reading.listed)
             return 0
         return int(context.value(f"select count(*) from ({reading.rows}) where role = 'user'"))
 

@@ -6,6 +6,7 @@ from failcost.inputs.cells.words import as_boolean, as_name, one_of
 from failcost.inputs.context import Context
 from failcost.inputs.exports.export import Export, ExportRows, cell_for, newest
 from failcost.inputs.exports.scores import filters_origin
+from failcost.inputs.filters import kept_rows
 from failcost.inputs.formats.table import TextTable
 from failcost.inputs.layouts.columns import missing
 from failcost.inputs.questions import Answer, ask
@@ -72,7 +73,7 @@ def _shape(context: Context, source: Source, table: TextTable) -> ExportRows:
             problem = "it has no ai_agent.resolution_state to tell handoffs by. If every row is one, name its link"
             raise source.error(f'{problem}, as in link = {{ field = "id" }}.')
         if "handoff_states" not in options.model_fields_set:
-            _ask_about_procedures(context, source, table)
+            _ask_about_procedures(context, source, kept_rows(table))
         cells["handed_off"] = f"{_is_in(table, options.handoff_states)}::varchar"
     table = table.with_cells(cells)
     columns = {name: headers for name, headers in options.columns.items() if name not in cells}

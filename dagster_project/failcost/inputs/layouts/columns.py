@@ -58,6 +58,7 @@ class Layout:
     understood: dict[str, str] = field(default_factory=dict)  # beyond what the fields show
     review: Callable[[str], None] | None = None  # is given SQL for the finished rows, and may refuse them
     unused: Sequence[str] = ()  # headers that `table` no longer has
+    excused: str = "false"  # SQL: a row that is passed over, and not refused, if it is at fault
     has_lists: bool = False  # its finished rows are turns from lists, with the columns that `overlaps` needs
 
 

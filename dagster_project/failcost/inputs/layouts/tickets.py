@@ -3,10 +3,11 @@
 import re
 from dataclasses import replace
 
+from failcost.inputs.cells.times import UNORDERED
 from failcost.inputs.cells.words import FALSE, TRUE, as_text, is_nothing
 from failcost.inputs.context import Context
 from failcost.inputs.declaration import Column
-from failcost.inputs.filters import refuse_no_rows
+from failcost.inputs.filters import LEFT_OUT_HEADER, kept_rows, refuse_no_rows, set_aside
 from failcost.inputs.formats.table import Cell, TextTable
 from failcost.inputs.layouts.candidates import answer_with, fitting
 from failcost.inputs.layouts.columns import Field, Layout, find_field, missing, spare_cells, the_file_has
@@ -18,6 +19,8 @@ from failcost.text.sql import literal
 _HANDING_OFF = re.compile(r"(?i)escalat|hand(ed)?.?o(ff|ver)|transfer|deflect|(solved|handled|closed|answered).?by")
 _ASSISTANT = re.compile(r"\b(bot|chatbot|ai|assistant|automated|automation|self.serv\w+|deflected|contained)\b")
 _MOST_WORDS = 6
+_LEFT_OUT = Column("left_out", "text", "")
+_NO_LINK = "unlinked-"
 
 
 def user_key(user: str) -> str:
@@ -28,7 +31,9 @@ def user_key(user: str) -> str:
 def _link_cell(source: Source, table: TextTable, name: str, way: str) -> Cell:
     if cell := table.find(name):
         return cell
-    raise source.error(f"link.{way} names this column, but it is missing. {the_file_has(table)}", column=name)
+    raise source.error(
+        f"link.{way} names this column, but it is missing. {the_file_has(kept_rows(table))}", column=name
+    )
 
 
 def _by_user(context: Context, tickets: str, hours: float) -> str:
@@ -45,7 +50,7 @@ def _by_user(context: Context, tickets: str, hours: float) -> str:
 
 
 def _linked(context: Context, source: Source, table: TextTable, key: Cell, what: str) -> TextTable:
-    linked = table.without(is_nothing(key.text), f"with no {what}")
+    linked = set_aside(table, is_nothing(key.text), f"with no {what}")
     refuse_no_rows(context, source, table, linked)
     return linked
 
@@ -55,16 +60,19 @@ def _ask_which_count(context: Context, source: Source, table: TextTable, spare: 
     answers, rows = [], 0
     for cell, values in values_in(context, table, [cell for cell in spare if not is_notes(cell)]).items():
         header, said, is_named = cell.header, filled(values), _HANDING_OFF.search(cell.header)
+        are_words = len(values) <= _MOST_WORDS and not are_ticks(values) and all(len(word) <= 30 for word in said)
         readings: list[tuple[str, int, dict[str, object]]] = []
         if are_ticks(values) and (len(values) > 1 or (is_named and rows_of(values, FALSE))):
             ticked, ticks = rows_of(values, TRUE), [word for word in said if word in TRUE]
             readings.append(("true", ticked, {"columns": {"handed_off": header}}))
             readings += [("not true", values.total() - ticked, {"drop": {header: ticks}})] * bool(ticks)
-        elif 1 < len(values) <= _MOST_WORDS and not are_ticks(values) and all(len(word) <= 30 for word in said):
+        elif (is_named or len(values) > 1) and are_words:
             if own := [word for word in said if _ASSISTANT.search(word.replace("_", " "))]:
                 others = values.total() - rows_of(values, own)
-                readings += [(f"not {' or '.join(map(repr, own))}", others, {"drop": {header: own}})] * bool(others)
-            else:
+                readings += [(f"not {' or '.join(map(repr, own))}", others, {"drop": {header: own}})] * bool(
+                    others or is_named
+                )
+            elif len(values) > 1:
                 words = [word for word in said if _HANDING_OFF.search(word)]
                 readings += [(repr(word), values[word], {"keep": {header: [word]}}) for word in words]
         for what, count, settings in readings:
@@ -91,16 +99,16 @@ def tickets_layout(context: Context, source: Source, table: TextTable) -> Layout
     schema, link = source.schema, source.options.link
     id_column = schema.column("conversation_id")
     created, counts, ticket, updated = (
-        find_field(context, source, table, schema.column(name))
+        find_field(context, source, kept_rows(table), schema.column(name))
         for name in ("created_at", "handed_off", "ticket_id", "updated_at")
     )
     understood = {}
     if link is None:
-        identity = find_field(context, source, table, id_column)
+        identity = find_field(context, source, kept_rows(table), id_column)
     elif link.user:
         cell = _link_cell(source, table, link.user, "user")
         if not created.cell:
-            raise missing(context, source, table, created.column)
+            raise missing(context, source, kept_rows(table), created.column)
         table = _linked(context, source, table, cell, "user")
         identity, created = (
             Field(id_column, cell, as_text),
@@ -123,6 +131,7 @@ def tickets_layout(context: Context, source: Source, table: TextTable) -> Layout
         identity = Field(id_column, cell)
 
     fields = [identity, created, counts, ticket, updated]
+    every_row, table = table, kept_rows(table)
     spare = [] if source.options.format else spare_cells(source, table, fields)
     if not (counts.cell or "handed_off" in source.options.columns):
         _ask_which_count(context, source, table, [cell for cell in spare if cell not in table.named("tags", "tag")])
@@ -133,9 +142,21 @@ def tickets_layout(context: Context, source: Source, table: TextTable) -> Layout
         keys = [cell for cell in table.named("id", "key", "number") if cell in spare]
         _ask_about_versions(context, source, table, ticket.column, keys, "a ticket is known by its conversation")
 
+    left_out, excused = every_row.find(LEFT_OUT_HEADER), "false"
+    if left_out and identity.cell:
+        # One that has lost its link gets an id of its own, and overrules the version that had a link.
+        own_id = f"'{_NO_LINK}' || md5({ticket.cell.text if ticket.cell else 'null'})"
+        linked = f"if({left_out.text} is not null and {is_nothing(identity.cell.text)}, {own_id}, {identity.cell.text})"
+        fields[0] = replace(identity, cell=Cell(identity.cell.header, linked))
+        # A filter is how faulty rows are left out. A date that needs `date_order` is no fault, but a question.
+        dates = (f"regexp_matches(concat({name}_text), '{UNORDERED}')" for name in ("created_at", "updated_at"))
+        is_open = "false" if source.options.date_order else " or ".join(dates)
+        excused = f"(left_out is not null and not ({is_open}))"
+
     def finish(rows: str) -> str:
-        handed_off = f"coalesce(handed_off, {counts.cell is None})"
-        rows = f"select * replace ({handed_off} as handed_off) from ({rows})"
+        handed_off = f"coalesce(handed_off, {counts.cell is None}) and left_out is null"
+        is_version = "ticket_id is not null or (created_at is not null and updated_at is not null)"
+        rows = f"select * replace ({handed_off} as handed_off) from ({rows}) where left_out is null or {is_version}"
         return _by_user(context, rows, link.hours) if link and link.user else rows
 
-    return Layout(table, fields, finish, understood=understood)
+    return Layout(every_row, [*fields, Field(_LEFT_OUT, left_out)], finish, understood=understood, excused=excused)

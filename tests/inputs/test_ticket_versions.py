@@ -1,0 +1,57 @@
+"""A ticket's newest version counts, even where it is left out."""
+
+import json
+
+import pytest
+
+from failcost.orchestration.dry_run import dry_run
+from failcost.workspace.folder import Workspace
+from tests.inputs.intake import offers
+
+HEADER = "ticket_id,conversation_id,created_at,updated_at,resolved_by\n"
+JUNE = HEADER + "".join(f"{n},c{n},2026-06-01,2026-06-01,agent\n" for n in range(3))
+
+
+def handoffs(intake):
+    intake.write("conversations.csv", "conversation_id,started_at\n" + "".join(f"c{n},2026-06-01\n" for n in range(3)))
+    found = next(each for each in dry_run(Workspace.open(intake.root)).findings if each.schema.name == "handoffs")
+    assert found.faults == []
+    return found.ids
+
+
+@pytest.mark.parametrize(
+    ("setting", "newer", "count"),
+    [
+        ('drop.resolved_by = "bot"', "0,c0,2026-06-01,2026-07-02,bot", 2),
+        ('keep.resolved_by = "agent"', "0,c0,2026-06-01,2026-07-02,bot", 2),
+        ('link.field = "conversation_id"', "0,,2026-06-01,2026-07-02,agent", 2),
+        ('drop.conversation_id = ""', "0,,2026-06-01,2026-07-02,agent", 2),
+        ('drop.resolved_by = "bot"\ndate_order = "day_first"', "0,c0,01/06/2026,02/07/2026,bot", 2),
+        ('drop.resolved_by = "bot"', "0,c0,01/06/2026,13/07/2026,bot", 2),
+        ('drop.resolved_by = "bot"', "0,c0,2026-06-01,2026-05-02,bot", 3),  # an older version
+        ('drop.resolved_by = "bot"', "9,c0,2026-06-02,2026-07-02,bot", 3),  # another ticket
+        ('drop.resolved_by = "bot"', "9,c0,soon,never,bot", 3),  # a faulty row
+    ],
+)
+def test_a_version_that_is_left_out_overrules_an_older_one(intake, setting, newer, count):
+    intake.configure(f"[inputs.handoffs]\n{setting}")
+    intake.write("handoffs/june.csv", JUNE)
+    intake.write("handoffs/july.csv", f"{HEADER}{newer}\n")
+    assert handoffs(intake) == count
+
+
+def test_a_file_in_which_the_bot_solved_everything_is_asked_about(intake):
+    intake.write("handoffs/june.csv", JUNE)
+    error = intake.refusal("handoffs/july.csv", f"{HEADER}0,c0,2026-06-01,2026-07-02,bot\n")
+    assert offers(error) == [["Those where 'resolved_by' is not 'bot': 0 of 1 count", "Every row: 1 of 1 count"]]
+    assert handoffs(intake.answer(error, "Those")) == 2
+
+
+def test_a_deleted_zendesk_ticket_may_have_lost_its_link(intake):
+    intake.configure('[inputs.handoffs]\nformat = "zendesk"\nlink = { field = "external_id" }')
+    at = "2026-06-01T10:00:00Z"
+    old = [{"id": n, "external_id": f"c{n}", "created_at": at, "updated_at": at, "status": "open"} for n in range(3)]
+    new = old[0] | {"external_id": None, "updated_at": "2026-07-02T10:00:00Z", "status": "deleted"}
+    intake.write("handoffs/1.json", json.dumps({"tickets": old}))
+    intake.write("handoffs/2.json", json.dumps({"tickets": [new]}))
+    assert handoffs(intake) == 2
