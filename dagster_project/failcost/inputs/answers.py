@@ -38,7 +38,8 @@ def _own_entry(section: Any, source: Source) -> Any:
 def record_answers(workspace: Workspace, asked: Sequence[Source], answers: Sequence[Answer]) -> None:
     """The answers hold for a whole section only if all its files asked. Otherwise each gets an entry of its own."""
     path, first = workspace.settings_file.resolve(), asked[0]
-    document = tomlkit.parse(path.read_bytes().decode("utf-8-sig") if path.exists() else "")
+    text = path.read_bytes().decode("utf-8-sig") if path.exists() else ""
+    document = tomlkit.parse(text + "\n" * (text[-1:] not in "\n"))  # or an answer would join its last line
     inputs = document.setdefault("inputs", tomlkit.table(is_super_table=True))
     section = inputs.setdefault(first.schema.name, tomlkit.table())
     sharing = [source for source in sources_of(workspace, first.schema) if source.entry == first.entry]

@@ -28,7 +28,7 @@ from failcost.inputs.functions import register_functions
 from failcost.inputs.kinds import KINDS, Conventions
 from failcost.inputs.layouts import layout_of
 from failcost.inputs.layouts.columns import Layout, spare_cells
-from failcost.inputs.layouts.labels import PART
+from failcost.inputs.layouts.labels import PART, is_worksheet
 from failcost.inputs.layouts.tickets import user_key
 from failcost.inputs.questions import AmbiguousInputError
 from failcost.inputs.remote.periods import new_from
@@ -40,7 +40,6 @@ from failcost.text.formatting import plural
 
 T = TypeVar("T")
 
-_WORKSHEET = ("conversation_id", "verdict", "modes", "mode_2", "mode_3", "notes")
 _MOST_ROUNDS = 10
 _FILE_ERRORS = (UnicodeError, EOFError, zlib.error, gzip.BadGzipFile)
 
@@ -74,10 +73,14 @@ def read_columns(schema: InputSchema) -> list[Column]:
 
 def _sheet(context: Context, source: Source, table: TextTable) -> _Sheet:
     options, settings = source.options, context.settings
-    if source.schema.role == "label" and all(table.named(header) for header in _WORKSHEET):
+    if source.schema.role == "label" and is_worksheet(table):
         # A drawn worksheet lies among the team's own files, whose settings do not describe it.
-        lists = options.columns.get("modes", ())
-        added = {"modes": lists} if "mode_3" in lists and all(map(table.named, lists)) else {}  # a column added to it
+        added = {  # columns that were added to it, and are listed with its own
+            name: headers
+            for name, own in (("modes", "mode_3"), ("verdict", "verdict"))
+            if own in (headers := options.columns.get(name, ())) and any(table.named(h) for h in headers if h != own)
+            if all(map(table.named, headers)) or options.combine.get(name) == "first_filled"
+        }
         source = with_options(source, format=None, columns=added, keep={}, drop={})
     name = f"{source.name}, sheet {table.sheet}" if table.sheet else source.name
     shaped = shape(context, replace(source, name=name, editor_row=table.editor_row), table)

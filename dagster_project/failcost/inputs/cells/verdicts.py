@@ -17,7 +17,14 @@ def verdict_word(cell: str) -> str:
 
 def as_verdict(cell: str, own_words: Mapping[str, str]) -> str:
     """`pass`, `fail` or `unread`. NULL for a word that could mean either, such as 1."""
-    own = " ".join(f"when said = {verdict_word(literal(said))} then '{meaning}'" for said, meaning in own_words.items())
+
+    def fits(own: str) -> str:
+        if own.endswith("*") and own.strip("* "):  # stars alone may be a grade
+            return f"starts_with(said, {literal(own[:-1].lower())})"
+        return f"said = {verdict_word(literal(own))}"
+
+    longest_first = sorted(own_words, key=lambda said: (said.endswith("*"), -len(said)))
+    own = " ".join(f"when {fits(said)} then '{own_words[said]}'" for said in longest_first)
     usual = " ".join(
         f"when {one_of('said', words)} then '{meaning}'"
         for meaning, words in (("pass", PASS), ("fail", FAIL), ("unread", UNREAD))

@@ -57,7 +57,7 @@ def _flags(context: Context, source: Source, table: TextTable) -> TextTable:
     if not options.cutoffs:
         scores = f"select {surface} as surface, {table.text('score')} as score, source_row from {table.relation}"
         unmarked = f"{scores} where not {covers(options.marks, surface)}"
-        if ambiguities := cutoff_ambiguities(context, unmarked, None, True):
+        if ambiguities := cutoff_ambiguities(context, options.cutoffs, unmarked, None, True):
             raise ask_all(source, ambiguities)
     ignored = covers((name for name, means in options.marks.items() if means == "ignore"), surface)
     return table.without(f"{ignored} or not {covers(options.cutoffs, surface)}", "of scores that have no cut-off")

@@ -16,10 +16,12 @@ from failcost.inputs.layouts.judging import (
     ask_about_judges,
     ask_about_neighbours,
     ask_about_objects,
+    ask_about_verdicts,
     ask_which_way,
     is_explained,
     tick_answers,
 )
+from failcost.inputs.layouts.naming import ask_about_lists, ask_about_loose_name, no_list_as_name, one_row_for_each
 from failcost.inputs.layouts.patterns import is_pattern, setting_for
 from failcost.inputs.layouts.scoring import SurfaceColumn, long_layout, wide_layout
 from failcost.inputs.layouts.values import (
@@ -143,6 +145,8 @@ def _judging_column(context: Context, source: Source, table: TextTable, spare: d
 def _fields(context: Context, source: Source, table: TextTable) -> dict[str, Field]:
     schema = source.schema
     fields = {column.name: find_field(context, source, table, column) for column in schema.columns}
+    if (cell := fields["surface"].cell) and not (source.options.format or "surface" in source.options.columns):
+        ask_about_loose_name(context, source, table, cell)
     if (cell := fields["flagged"].cell) and plain(cell.header) == "flag" and not fields["surface"].cell:
         said = set(filled(values_in(context, table, [cell])[cell]))
         if said and not said & {*TRUE, *FALSE}:  # it holds the flags' names
@@ -161,16 +165,24 @@ def _fields(context: Context, source: Source, table: TextTable) -> dict[str, Fie
     if (cell := fields["score"].cell) and is_lone and "score" not in source.options.columns:
         spare = values_in(context, table, spare_cells(source, table, fields.values()))
         ask_about_neighbours(source, cell, spare, [each for each in spare if _is_explained(source, each, spare[each])])
+    is_chosen = "score" in source.options.columns or any(not each.equals for each in source.options.cutoffs.values())
+    if cell and not (is_chosen or fields["flagged"].cell or source.options.format):
+        ask_about_verdicts(context, source, table, cell, spare_cells(source, table, fields.values()))
     return fields
 
 
 def flags_layout(context: Context, source: Source, table: TextTable) -> Layout:
     options, fields = source.options, _fields(context, source, table)
+    if (cell := fields["surface"].cell) and "surface" in options.columns:
+        table, cell = one_row_for_each(context, table, cell)
+        fields["surface"] = replace(fields["surface"], cell=cell)
     own_name = options.surface or _name_from_file(source)
     lone_surface = None if fields["surface"].cell else own_name
     if not (fields["flagged"].cell or fields["score"].cell):
         spare = values_in(context, table, spare_cells(source, table, fields.values()))
         surfaces = _own_columns(source, spare)
+        if lone_surface and not (options.surface or options.format or "surface" in options.columns):
+            ask_about_lists(context, source, table, [c for c in spare if not _is_explained(source, c, spare[c])])
         ask_about_objects(context, source, table, {cell: spare[cell] for cell in surfaces}, lone_surface)
         settings = [None, *(setting_for(options.cutoffs, cell.header) for cell in surfaces)]
         is_one_score = setting_for(options.cutoffs, own_name) not in settings
@@ -187,7 +199,8 @@ def flags_layout(context: Context, source: Source, table: TextTable) -> Layout:
 
     if named := fields["surface"].cell:
         layout = long_layout(context, source, table, fields)
-        return replace(layout, rules=[_no_answer_as_name(source, named.header), *layout.rules])
+        rules = [_no_answer_as_name(source, named.header), no_list_as_name(source, named.header)]
+        return replace(layout, rules=[*rules, *layout.rules])
     if not (options.surface or options.format or "surface" in options.columns):
         ask_about_judges(context, source, table, spare_cells(source, table, fields.values()))
     constant = as_name(literal(own_name))

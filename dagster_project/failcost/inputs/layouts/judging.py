@@ -12,6 +12,7 @@ from failcost.inputs.layouts.values import (
     Values,
     are_mostly_true,
     are_ticks,
+    are_verdicts,
     filled,
     is_good_news,
     is_notes,
@@ -85,6 +86,18 @@ def ask_about_neighbours(source: Source, score: Cell, spare: dict[Cell, Values],
             Answer(f"Only {score.header!r}", "1 surface", columns={"score": score.header}),
         ]
         raise ask(source, f"{headers} could flag rows that {score.header!r} does not. Which columns count?", answers)
+
+
+def ask_about_verdicts(context: Context, source: Source, table: TextTable, score: Cell, spare: list[Cell]) -> None:
+    """Beside a judge's own pass or fail, a number may be only how sure it was."""
+    seen = values_in(context, table, [score, *spare])
+    if are_verdicts(score, seen[score]) or are_ticks(seen[score]):
+        return
+    rivals = [c for c in spare if are_verdicts(c, seen[c]) or (are_ticks(seen[c]) and len(filled(seen[c])) > 1)]
+    if rivals:
+        answers = [answer_with(context, table, source.schema.column("score"), cell) for cell in [*rivals, score]]
+        headers = " and ".join(repr(cell.header) for cell in [*rivals, score])
+        raise ask(source, f"{headers} could each say which rows are flags. Which does?", answers)
 
 
 def ask_about_judges(context: Context, source: Source, table: TextTable, spare: list[Cell]) -> None:

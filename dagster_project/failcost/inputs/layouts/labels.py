@@ -1,18 +1,20 @@
 """Label sheets as people keep them: a list of modes, a column or a row for each, and many spellings of a verdict."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
 from failcost.inputs.cells.verdicts import as_mark, as_verdict
-from failcost.inputs.cells.words import FALSE, TRUE, as_name, as_names, one_of, word
+from failcost.inputs.cells.words import FALSE, TRUE, as_boolean, as_name, as_names, is_empty, one_of, word
 from failcost.inputs.context import Context
 from failcost.inputs.declaration import Column
 from failcost.inputs.formats.table import Cell, TextTable, plain
 from failcost.inputs.layouts import marks, unread
 from failcost.inputs.layouts.columns import Field, Layout, RowRule, configured, find_field, missing, spare_cells, usable
 from failcost.inputs.layouts.marks import TRUE_MEANS
+from failcost.inputs.layouts.overruling import ask_about_second_verdicts, is_overruled
+from failcost.inputs.layouts.progress import ask_about_progress
 from failcost.inputs.layouts.values import filled, is_good_news, values_in
 from failcost.inputs.questions import Answer, ask
 from failcost.inputs.source import Source
@@ -22,6 +24,7 @@ from failcost.text.sql import literal
 PART = Column("part", "text", "")
 PART_HEADER = "failcost part"
 
+_WORKSHEET = ("conversation_id", "verdict", "modes", "mode_2", "mode_3", "notes")
 _MODE_LIST = re.compile(r"(failure)?modes?\d*")
 _VERDICT_LIKE = re.compile(r"(?!.*(note|reason|comment|expl|date|time|conf)).*verdict.*")
 _NO_MODE = (
@@ -41,6 +44,10 @@ _ONLY_FAIL = ("fail", "failed", "bad")
 _PRESENT = ("present", "applies", "observed")
 
 
+def is_worksheet(table: TextTable) -> bool:
+    return all(table.named(header) for header in _WORKSHEET)
+
+
 def _rivals(context: Context, source: Source, table: TextTable, cells: list[Cell]) -> list[Cell]:
     """A name as loose as `label` is no better a claim than another column's passes and fails, or yeses and noes."""
     if source.options.mode_columns is not None:
@@ -53,8 +60,10 @@ def _rivals(context: Context, source: Source, table: TextTable, cells: list[Cell
 
 
 def _verdict_cells(context: Context, source: Source, table: TextTable) -> list[Cell]:
-    """Several only where the settings list one for each reviewer."""
+    """Several only where the settings list one for each reviewer, or one that overrules another."""
     column = source.schema.column("verdict")
+    if is_overruled(source) and (cells := [*filter(None, map(table.find, source.options.columns.get("verdict", ())))]):
+        return cells
     if cells := configured(context, source, table, column):
         return cells
     alike = [cell for cell in table.cells if _VERDICT_LIKE.fullmatch(plain(cell.header))]
@@ -150,6 +159,65 @@ def _list_cells(context: Context, source: Source, table: TextTable) -> list[Cell
     return named or [cell for cell in usable(source, table.cells) if _MODE_LIST.fullmatch(plain(cell.header))]
 
 
+def _read(field: Field) -> str:
+    assert field.cell and field.parse
+    return f"({field.parse(field.cell.text)})"
+
+
+def _no_modes(context: Context, source: Source) -> tuple[list[str], list[str]]:
+    """The words among the modes that mean a pass, and all that are no mode."""
+    own = unread.own_words(context, source)
+    passes = [*_NO_MODE, *(said for said, means in own.items() if means == "pass")]
+    return passes, [*passes, *_ONLY_FAIL, *(said for said, means in own.items() if means == "unread")]
+
+
+def _ask_what_counts(
+    context: Context,
+    source: Source,
+    table: TextTable,
+    fields: Sequence[Field],
+    verdicts: list[Field],
+    lists: list[Field],
+    ticks: list[Field],
+    may_lack_passes: bool,
+) -> None:
+    """Whether the columns that are not read say that some rows are unread, or give them another verdict."""
+    spare, cells = spare_cells(source, table, fields), {each.column.name: each.cell for each in fields if each.cell}
+    votes = {each.cell.header: f"nullif({_read(each)}, 'unread')" for each in verdicts if each.cell}
+    is_mode = f"lambda name: not {one_of('name', set(_no_modes(context, source)[1]) - set(_ONLY_FAIL))}"
+    modes = [*(f"len(list_filter({_read(each)}, {is_mode})) > 0" for each in lists), *map(_read, ticks)]
+    is_present = f"{as_boolean(cells['present'].text)} is not false" if "present" in cells else "true"
+    has_mode = f"coalesce(({' or '.join(modes) or 'false'}) and {is_present}, false)"
+    said = [*(f"not {is_empty(e.cell.text)}" for e in lists if e.cell), *(f"{_read(e)} is not null" for e in ticks)]
+    blank = {"pass": "false", "fail": "true"}.get(source.options.blank_rows or "", "null")
+    by_modes = f"case when {has_mode} then true when {' or '.join(said) or 'false'} then false else {blank} end"
+
+    def fails(by: Sequence[str]) -> str:
+        """NULL on a blank row."""
+        any_fail = f"list_contains([{', '.join(by)}]::varchar[], 'fail')"
+        verdict = f"coalesce({', '.join([*by, 'null::varchar'])})"
+        return (
+            f"case {verdict} when 'fail' then true when 'pass' then {has_mode} and not {any_fail} else {by_modes} end"
+        )
+
+    boxes = [each.cell for each in (*ticks, *(v for v in verdicts if _has_ticks(source, v))) if each.cell]
+    # Nothing is prefilled in a tool's export or in a drawn worksheet.
+    if boxes or not (source.options.format or is_worksheet(table)):
+        one_vote = [f"least({', '.join(votes.values())})"] if votes and not is_overruled(source) else [*votes.values()]
+        is_ticked = " or ".join(f"{as_boolean(cell.text)} is true" for cell in boxes)
+        is_a_no = " or ".join(f"{as_boolean(cell.text)} is false" for cell in boxes)
+        is_typed = " or ".join([*(f"{_read(e)} = 'fail'" for e in verdicts if e.cell not in boxes), "false"])
+        is_unticked = f"({is_a_no} or {blank}) and not ({is_ticked}) and ({is_typed}) is not true" if boxes else "false"
+        failure = f"if({is_unticked}, 'unticked', 'fail')"
+        state = f"case {fails(one_vote)} when true then {failure} when false then 'pass' else 'blank' end"
+        signatures = [cells[name] for name in ("reviewer", "labelled_at") if name in cells]
+        ask_about_progress(
+            context, source, table, spare, signatures, state, has_boxes=bool(boxes), may_lack_passes=may_lack_passes
+        )
+    if votes and not source.options.format:
+        ask_about_second_verdicts(context, source, table, spare, votes, fails)
+
+
 def labels_layout(context: Context, source: Source, table: TextTable) -> Layout:
     context = replace(context, counted={})  # several questions look at the same columns
     schema, options, part = source.schema, source.options, table.find(PART_HEADER)
@@ -170,8 +238,13 @@ def labels_layout(context: Context, source: Source, table: TextTable) -> Layout:
     fields += ticks
     spare = spare_cells(source, table, fields)
 
-    boxes = [each.cell for each in (*ticks, *(v for v in verdicts if _has_ticks(source, v))) if each.cell]
-    unread.ask_about_progress(context, source, table, spare, boxes)
+    is_audit = schema.column("verdict").required
+    # A verdict column that says "fail" could as well say "pass". A column of ticks has only blanks to say it with.
+    only_ticks = ticks or any(_has_ticks(source, each) for each in verdicts)
+    may_lack_passes = is_audit and not (options.blank_rows or part) and bool(only_ticks or not verdicts)
+
+    if verdicts or lists or ticks:
+        _ask_what_counts(context, source, table, fields, verdicts, lists, list(ticks), may_lack_passes)
     if "modes" not in options.columns and not part:
         unread.ask_about_more_modes(context, source, table, spare, [each.cell for each in lists if each.cell])
     if not verdicts and "verdict" not in options.columns:
@@ -182,7 +255,6 @@ def labels_layout(context: Context, source: Source, table: TextTable) -> Layout:
         passed = f"coalesce({' or '.join(said) or 'false'}, false)"
         marks.ask_about_marks(context, source, table, spare, passed)
         marks.ask_which_way(context, source, table, {e.cell: name for e, name in ticks.items() if e.cell}, passed)
-    is_audit = schema.column("verdict").required
     if not (ticks or lists or part or (is_audit and verdicts)):
         raise missing(context, source, table, schema.column("verdict" if is_audit else "modes"))
     if fields[0].cell:
@@ -191,9 +263,6 @@ def labels_layout(context: Context, source: Source, table: TextTable) -> Layout:
     finish = partial(_labels, context, source, verdicts, lists, ticks)
     shown = {"verdict": verdicts, "modes": [*lists, *ticks]}
     understood = {name: ", ".join(e.cell.header for e in each if e.cell) for name, each in shown.items() if each}
-    # A verdict column that says "fail" could as well say "pass". A column of ticks has only blanks to say it with.
-    only_ticks = ticks or any(_has_ticks(source, each) for each in verdicts)
-    may_lack_passes = is_audit and not (options.blank_rows or part) and (only_ticks or not verdicts)
 
     def review(labels: str) -> None:
         if lists:
@@ -213,19 +282,19 @@ def _labels(
     """SQL with one verdict and one list of modes on each row."""
     written = f"flatten([{', '.join(['[]::varchar[]', *(each.column.name for each in lists)])}])"
     ticked = ", ".join(f"if({tick.column.name}, {as_name(literal(mode))}, null)" for tick, mode in ticks.items())
-    own = unread.own_words(context, source)
-    passes = [*_NO_MODE, *(said for said, means in own.items() if means == "pass")]
-    no_modes = [*passes, *_ONLY_FAIL, *(said for said, means in own.items() if means == "unread")]
+    passes, no_modes = _no_modes(context, source)
     named = f"list_filter(written, lambda name: not {one_of('name', no_modes)})"
     votes = [f"nullif({each.column.name}, 'unread')" for each in verdicts] or ["null::varchar"]
-    reviewers = [literal(each.cell.header) for each in verdicts if each.cell] if len(verdicts) > 1 else ["reviewer"]
+    counted = [f"coalesce({', '.join(votes)})"] if is_overruled(source) else votes
+    reviewers = [literal(each.cell.header) for each in verdicts if each.cell] if len(counted) > 1 else ["reviewer"]
 
     def typed_as(*words: str) -> str:
         return " or ".join(one_of(word(f"{each.column.name}_text"), words) for each in lists) or "false"
 
     return f"""
         with listed as (
-            select *, {written} as written, [{", ".join(votes)}] as votes,
+            select *, {written} as written, [{", ".join(counted)}] as votes,
+                list_contains([{", ".join(votes)}], 'fail') as has_fail,
                 list_sort(list_distinct(if(present is false, [], {named}) || [{ticked}]::varchar[])) as found
             from ({rows})
         ),
@@ -248,8 +317,8 @@ def _labels(
             from implied
         )
         select conversation_id, coalesce(vote, otherwise) as verdict,
-            -- Modes that reviewers share belong to those who failed the conversation.
-            if(vote = 'pass' and list_contains(votes, 'fail'), [], found) as modes,
+            -- A row's modes belong to those who failed the conversation, and are overruled with them.
+            if(vote = 'pass' and has_fail, [], found) as modes,
             vote, voter as reviewer, labelled_at, source_row,
             if(present is null, part, array_to_string(written, ';')) as part
         from each_vote

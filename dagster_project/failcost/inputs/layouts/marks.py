@@ -7,6 +7,7 @@ from failcost.inputs.cells.words import FALSE, TRUE, is_nothing
 from failcost.inputs.context import Context
 from failcost.inputs.formats.table import Cell, TextTable, plain
 from failcost.inputs.layouts.columns import Field
+from failcost.inputs.layouts.overruling import is_overruled
 from failcost.inputs.layouts.values import (
     LONGEST_VALUE,
     Values,
@@ -123,6 +124,8 @@ def ask_about_words(context: Context, source: Source, table: TextTable, fields: 
             rows = plural(words[word], "row")
             if is_verdict:
                 meanings = {"pass": "A pass", "fail": "A fail", "unread": "Not read"}
+                if is_overruled(source):
+                    meanings = {"unread": "No verdict of its own", "pass": "A pass", "fail": "A fail"}
                 answers = [Answer(said, rows, verdicts={word: means}) for means, said in meanings.items()]
             else:
                 marks = {False: "The same as no", True: "The same as yes"}

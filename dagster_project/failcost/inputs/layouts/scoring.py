@@ -60,7 +60,8 @@ def _by_its_words(source: Source, surface: str, score: Score, is_good: bool = Fa
 
 
 def _not_a_number(source: Source, row: int, said: str, header: str) -> InputError:
-    return source.error(f"expected a number, but found {said[:60]!r}.", row=row, column=header)
+    remedy = "Correct the cell. If the scores are grades or words, list those that are flags in the cut-off's `equals`."
+    return source.error(f"expected a number, but found {said[:60]!r}. {remedy}", row=row, column=header)
 
 
 def _is_a_slip(context: Context, setting: str | None, said: str) -> bool:
@@ -113,7 +114,7 @@ def long_layout(context: Context, source: Source, table: TextTable, fields: Mapp
             unsettled = (
                 f"from {scores} where surface in (select surface from ({typed}) where {is_open} and not {exact})"
             )
-            return ask_all(source, cutoff_ambiguities(context, unsettled, cell.header, False))
+            return ask_all(source, cutoff_ambiguities(context, options.cutoffs, unsettled, cell.header, False))
 
         conditions.append(verdict)
         rules.append(RowRule(is_open, f"surface || ':' || {score.text}", error))
@@ -167,7 +168,7 @@ def wide_layout(
             if is_open and (not setting or is_pattern(setting))
         ]
         rows = f"from {scores} where {one_of('surface', unsettled)}"
-        return ask_all(source, cutoff_ambiguities(context, rows, None, True))
+        return ask_all(source, cutoff_ambiguities(context, options.cutoffs, rows, None, True))
 
     kept = ["true" if each.keeps_blanks else f"not {score.is_blank}" for each, score in zip(columns, own, strict=True)]
     lists = {"flagged": verdicts, "score": [score.stored for score in own], "is_kept": kept}

@@ -1,12 +1,12 @@
-"""Rows of a label sheet that may be no label, words in its modes that may be no mode, and modes that lie elsewhere."""
+"""Words in a label sheet's modes that may be no mode, and modes that lie elsewhere."""
 
 import re
 from collections.abc import Mapping, Sequence
 
-from failcost.inputs.cells.verdicts import UNREAD
-from failcost.inputs.cells.words import FALSE, TRUE, as_boolean
+from failcost.inputs.cells.words import FALSE, TRUE
 from failcost.inputs.context import Context
 from failcost.inputs.formats.table import Cell, TextTable, plain
+from failcost.inputs.layouts.progress import NOT_YET
 from failcost.inputs.layouts.values import are_ticks, filled, is_notes, rows_of, values_in, verdict_of
 from failcost.inputs.questions import Ambiguity, Answer, ask, ask_all
 from failcost.inputs.source import Source
@@ -14,46 +14,11 @@ from failcost.text.formatting import plural
 
 # These decide only whether to ask.
 _FEWEST_NAMED = 5
-_READ_HEADER = re.compile(
-    r"(is|was|has)?(been)?(reviewed|read|done|checked|completed?|finished|labell?ed|audited|coded)"
-)
-_STAGE_HEADER = re.compile("status|stage|state$|progress|step$|phase")
-_MOST_STAGES = 8
-_NOT_YET = rf"{'|'.join(filter(None, UNREAD))}|to.(do|review|read)|in.(progress|review)|backlog|queued|unreviewed"
-_NOT_YET += r"|not.(yet.)?(started|reviewed|read|done)|needs.review"
 _NO_MODE = re.compile(
     r"((all|looks|seems|is|it|its|was|very)_)*(good|fine|ok|okay|great|correct|perfect|clean|clear|lgtm|alright)(_[a-z]+|_to_me)?"
     r"|(no|none|nothing|nil)(_(wrong|to_report|(issue|error|problem|failure|mode|concern)s?))?(_(found|seen|noted))?"
-    rf"|unsure|not_sure|not_applicable|{_NOT_YET}"
+    rf"|unsure|not_sure|not_applicable|{NOT_YET}"
 )
-
-
-def ask_about_progress(
-    context: Context, source: Source, table: TextTable, spare: Sequence[Cell], boxes: Sequence[Cell]
-) -> None:
-    """Notion writes an unticked box as No, so a row that nobody has opened looks like a pass."""
-    if not boxes:
-        return
-    unticked = table.without(" and ".join(f"{as_boolean(cell.text)} is not false" for cell in boxes))
-    cells = [cell for cell in spare if not is_notes(cell)]
-    seen = values_in(context, table, cells)
-    for cell, on_unticked in values_in(context, unticked, cells).items():
-        values, header = seen[cell], cell.header
-        words = [word for word in filled(values) if re.fullmatch(_NOT_YET, word)]
-        if _READ_HEADER.fullmatch(plain(header)) and are_ticks(values):
-            words = [word for word in values if word not in TRUE]
-        elif _STAGE_HEADER.search(plain(header)) and len(values) <= _MOST_STAGES:
-            # In any language, a stage in which no box was ever ticked may be one before the reading.
-            unmarked = [word for word in values if on_unticked[word] == values[word]]
-            words = words or unmarked * (len(unmarked) < len(values))
-        if rows_of(on_unticked, words):
-            rows = values.total()
-            answers = [
-                Answer("Leave them out", f"{rows - rows_of(values, words):,} of {rows:,} stay", drop={header: words}),
-                Answer("They were read", f"{rows:,} of {rows:,} stay", marks={header: "ignore"}),
-            ]
-            question = f"rows with {' or '.join(map(repr, words))} here may not have been read. Do they count?"
-            raise ask(source, question, answers, column=header)
 
 
 def ask_about_more_modes(
