@@ -1,15 +1,16 @@
 {#
     The tickets that say "handed off", less those of which any file has a newer version that does not, or that names
     another conversation. Two help desks can use one ticket id, so those versions must have the same `created_at` too.
+    A version that a filter left out has no `handed_off`. It speaks only for its own ticket, never for the conversation.
 #}
 {% macro standing_handoffs(rows) -%}
 {#- pandas saves ticket 7 as `7.0` when its column has a blank. #}
 {%- set tickets = "(select *, regexp_replace(ticket_id, '[.]0$', '') as id from " ~ rows ~ ")" -%}
 select ticket.conversation_id, ticket.source_file
 from {{ tickets }} as ticket
-anti join (select * from {{ tickets }} where not handed_off) as correction
+anti join (select * from {{ tickets }} where handed_off is not true) as correction
     on ticket.conversation_id = correction.conversation_id
-    and coalesce(ticket.id = correction.id, ticket.created_at = correction.created_at, true)
+    and coalesce(ticket.id = correction.id, ticket.created_at = correction.created_at, correction.handed_off is not null)
     and case
         when correction.updated_at != ticket.updated_at then correction.updated_at > ticket.updated_at
         else correction.arrived_in_run > ticket.arrived_in_run

@@ -40,6 +40,13 @@ def test_a_version_that_is_left_out_overrules_an_older_one(intake, setting, newe
     assert handoffs(intake) == count
 
 
+def test_a_ticket_that_is_left_out_does_not_overrule_a_handoff_that_names_no_ticket(intake):
+    intake.configure('[[inputs.handoffs.sources]]\npath = "inputs/handoffs/desk*"\ndrop.resolved_by = "bot"')
+    intake.write("handoffs/log.csv", "conversation_id,updated_at\nc0,2026-06-01\n")
+    intake.write("handoffs/desk.csv", f"{HEADER}0,c0,2026-06-01,2026-07-02,bot\n1,c1,2026-06-01,2026-07-02,agent\n")
+    assert handoffs(intake) == 2
+
+
 def test_a_file_in_which_the_bot_solved_everything_is_asked_about(intake):
     intake.write("handoffs/june.csv", JUNE)
     error = intake.refusal("handoffs/july.csv", f"{HEADER}0,c0,2026-06-01,2026-07-02,bot\n")

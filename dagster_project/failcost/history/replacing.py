@@ -118,7 +118,7 @@ def refuse_old_copies(
         return
     key = KEYS[schema.name]
     time, same = key.changed_at, f"old.conversation_id = new.conversation_id and {key.same}"
-    differs, repeats = "old.handed_off != new.handed_off", "old.content = new.content"
+    differs, repeats = "(old.handed_off is true) != (new.handed_off is true)", "old.content = new.content"
     is_ordered, saved_at = "true", "0"
     if schema.role == "label":
         differs = "old.content is distinct from new.content"

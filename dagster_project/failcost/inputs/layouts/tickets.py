@@ -154,7 +154,7 @@ def tickets_layout(context: Context, source: Source, table: TextTable) -> Layout
         excused = f"(left_out is not null and not ({is_open}))"
 
     def finish(rows: str) -> str:
-        handed_off = f"coalesce(handed_off, {counts.cell is None}) and left_out is null"
+        handed_off = f"if(left_out is null, coalesce(handed_off, {counts.cell is None}), null)"
         is_version = "ticket_id is not null or (created_at is not null and updated_at is not null)"
         rows = f"select * replace ({handed_off} as handed_off) from ({rows}) where left_out is null or {is_version}"
         return _by_user(context, rows, link.hours) if link and link.user else rows
