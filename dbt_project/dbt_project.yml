@@ -10,6 +10,7 @@ vars:
   engine: duckdb
   built_in_surfaces: true
   segments: []
+  handoff_rows_are: versions
 
 models:
   failcost:

@@ -1,11 +1,12 @@
 {#
     The tickets that say "handed off", less those of which any file has a newer version that does not, or that names
     another conversation. Two help desks can use one ticket id, so those versions must have the same `created_at` too.
-    A version that a filter left out has no `handed_off`. It speaks only for its own ticket, never for the conversation.
+    A row that a filter left out has no `handed_off`. It speaks only for its own ticket, and not at all if it is an event.
 #}
 {% macro standing_handoffs(rows) -%}
 {#- pandas saves ticket 7 as `7.0` when its column has a blank. #}
-{%- set tickets = "(select *, regexp_replace(ticket_id, '[.]0$', '') as id from " ~ rows ~ ")" -%}
+{%- set kept = " where handed_off is not null" if var('handoff_rows_are', 'versions') == 'events' else "" %}
+{%- set tickets = "(select *, regexp_replace(ticket_id, '[.]0$', '') as id from " ~ rows ~ kept ~ ")" -%}
 select ticket.conversation_id, ticket.source_file
 from {{ tickets }} as ticket
 anti join (select * from {{ tickets }} where handed_off is not true) as correction

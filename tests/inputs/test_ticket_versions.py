@@ -34,7 +34,7 @@ def handoffs(intake):
     ],
 )
 def test_a_version_that_is_left_out_overrules_an_older_one(intake, setting, newer, count):
-    intake.configure(f"[inputs.handoffs]\n{setting}")
+    intake.configure(f'[inputs.handoffs]\nrows_are = "versions"\n{setting}')
     intake.write("handoffs/june.csv", JUNE)
     intake.write("handoffs/july.csv", f"{HEADER}{newer}\n")
     assert handoffs(intake) == count
@@ -47,7 +47,29 @@ def test_a_ticket_that_is_left_out_does_not_overrule_a_handoff_that_names_no_tic
     assert handoffs(intake) == 2
 
 
+def test_a_later_event_is_told_from_a_correction_only_by_asking(intake):
+    header = "ticket_id,conversation_id,updated_at,event\n"
+    intake.write("handoffs/1.csv", header + "0,c0,2026-06-01,escalated\n1,c1,2026-06-01,escalated\n")
+    intake.write("handoffs/2.csv", header + "9,c2,2026-06-02,closed\n")
+    intake.configure(settings := '[inputs.handoffs]\nkeep.event = "escalated"\n')
+    assert handoffs(intake) == 2
+    error = intake.refusal("handoffs/3.csv", header + "0,c0,2026-06-03,closed\n")
+    assert ("the handoffs are 1." in str(error), "they are 2." in str(error)) == (True, True)
+    intake.configure(settings + 'rows_are = "events"')
+    assert handoffs(intake) == 2
+
+
+def test_a_run_counts_by_the_answer_and_again_when_it_changes(space):
+    space.write("conversations.csv", "conversation_id,started_at\n" + "".join(f"c{n},2026-06-01\n" for n in range(3)))
+    space.write("handoffs.csv", f"{JUNE}0,c0,2026-06-01,2026-07-02,bot\n")
+    for rows_are, count in (("events", 3), ("versions", 2)):
+        space.configure(f'[inputs.handoffs]\ndrop.resolved_by = "bot"\nrows_are = "{rows_are}"')
+        space.run()
+        assert space.row("monthly_summary").handoffs == count
+
+
 def test_a_file_in_which_the_bot_solved_everything_is_asked_about(intake):
+    intake.configure('[inputs.handoffs]\nrows_are = "versions"')
     intake.write("handoffs/june.csv", JUNE)
     error = intake.refusal("handoffs/july.csv", f"{HEADER}0,c0,2026-06-01,2026-07-02,bot\n")
     assert offers(error) == [["Those where 'resolved_by' is not 'bot': 0 of 1 count", "Every row: 1 of 1 count"]]
@@ -55,7 +77,7 @@ def test_a_file_in_which_the_bot_solved_everything_is_asked_about(intake):
 
 
 def test_a_deleted_zendesk_ticket_may_have_lost_its_link(intake):
-    intake.configure('[inputs.handoffs]\nformat = "zendesk"\nlink = { field = "external_id" }')
+    intake.configure('[inputs.handoffs]\nformat = "zendesk"\nrows_are = "versions"\nlink = { field = "external_id" }')
     at = "2026-06-01T10:00:00Z"
     old = [{"id": n, "external_id": f"c{n}", "created_at": at, "updated_at": at, "status": "open"} for n in range(3)]
     new = old[0] | {"external_id": None, "updated_at": "2026-07-02T10:00:00Z", "status": "deleted"}

@@ -49,6 +49,7 @@ _NOT_ABOUT_READING = {
     "lookback_days",
     "complete",
     "missing_rows",
+    "rows_are",
     "judged_all",
     "sample_rate",
     "segments",

@@ -22,6 +22,7 @@ _ONLY_FOR = {
     "surface": ("flags",),
     "cutoffs": ("flags",),
     "judged_all": ("flags",),
+    "rows_are": ("handoffs",),
     "link": ("handoffs",),
     "handoff_states": ("handoffs",),
     "require_input": ("conversations", "messages"),

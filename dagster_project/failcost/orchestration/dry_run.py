@@ -7,8 +7,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-import jinja2
-
 from failcost.alerts.suite_files import own_suites
 from failcost.errors import FailcostError, InputError
 from failcost.history.catalog import Catalog
@@ -18,6 +16,7 @@ from failcost.history.missing_rows import TRAFFIC_TIMES
 from failcost.history.opening import open_catalog
 from failcost.history.records import InputHistory
 from failcost.history.remarks import remarks
+from failcost.history.standing_handoffs import standing_handoffs
 from failcost.history.store import LandedFiles
 from failcost.history.updating import Instructions, Update
 from failcost.inputs import overlaps
@@ -32,8 +31,8 @@ from failcost.orchestration.model_views import create_model_view
 from failcost.orchestration.registry import INPUTS
 from failcost.publish.tables import TABLES
 from failcost.sampling.records import SHEET_FRAMES, recorded_draws, refuse_lost_frames
+from failcost.settings import Settings
 from failcost.text.sql import identifier
-from failcost.workspace.bundled import dbt_files
 from failcost.workspace.folder import Workspace
 from failcost.workspace.warehouse import Connection, Warehouse, connect
 
@@ -70,16 +69,15 @@ def scratch_files(workspace: Workspace) -> Iterator[LandedFiles]:
         yield LandedFiles(warehouse.connection, workspace, Path(folder))
 
 
-def _counted_rows(name: str) -> str:
-    if name == "handoffs":  # by dbt's own rule for which of a ticket's versions counts
-        macro = next(path for path in dbt_files() if path.name == "standing_handoffs.sql").read_text(encoding="utf-8")
-        return f"({jinja2.Template(macro + '{{ standing_handoffs(rows) }}').render(rows='raw.handoffs')})"
+def _counted_rows(settings: Settings, name: str) -> str:
+    if name == "handoffs":
+        return standing_handoffs(settings.input(name).rows_are)
     return "raw.flags where flagged" if name == "flags" else f"raw.{name}"
 
 
-def _count(connection: Connection, finding: Finding) -> None:
+def _count(connection: Connection, settings: Settings, finding: Finding) -> None:
     name, is_label = finding.schema.name, finding.schema.role == "label"
-    rows = f"int_sheet_rows where arm = '{name}'" if is_label else _counted_rows(name)
+    rows = f"int_sheet_rows where arm = '{name}'" if is_label else _counted_rows(settings, name)
     verdict = "min(if(len(modes) > 0, 'fail', verdict))" if is_label else "''"
     ids = f"(select conversation_id, {verdict} as verdict from {rows} group by conversation_id)"
     query = f"""
@@ -168,7 +166,7 @@ def dry_run(workspace: Workspace) -> DryRun:
         for finding in findings.values():
             finding.remarks = remarks(finding.schema, catalog)
             if finding.schema.role != "table" and finding.history.in_force:
-                _count(connection, finding)
+                _count(connection, workspace.settings, finding)
                 if finding.schema is MESSAGES and not finding.faults:
                     finding.user_turns = _user_turns(files, catalog)
         return result

@@ -169,6 +169,7 @@ class SourceSettings(Section):
 class InputSettings(SourceSettings):
     sources: tuple[SourceSettings, ...] = ()
     missing_rows: Literal["keep", "withdraw"] | None = None
+    rows_are: Literal["versions", "events"] | None = None
     judged_all: Annotated[Headers, AfterValidator(lambda names: tuple(map(_tidy_name, names)))] = ()
     sample_rate: float = Field(1, gt=0, le=1)
     segments: Annotated[Headers, Field(max_length=20), AfterValidator(_distinct_segments)] = ()

@@ -10,7 +10,8 @@ _PARENTS = [f"raw/{name}" for name in (*LOG_COLUMNS, *_SAMPLED)]
 
 def dbt_variables(run: StepRun) -> dict[str, object]:
     settings = run.build.workspace.settings
-    return settings.model_dump(include={"time_zone", "built_in_surfaces"}) | {"segments": settings.segments}
+    own = {"segments": settings.segments, "handoff_rows_are": settings.input("handoffs").rows_are or "versions"}
+    return settings.model_dump(include={"time_zone", "built_in_surfaces"}) | own
 
 
 def recount(run: StepRun) -> Recount:
