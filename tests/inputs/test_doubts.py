@@ -37,6 +37,8 @@ def sheet(headers, *groups):
         {"current_page": 1, "last_page": 2},
         {"page": 1, "pages": 2},
         {"number": 0, "last": False},
+        {"total": {"value": 137}},
+        {"numFound": 137},
     ],
 )
 def test_a_saved_page_is_not_the_whole(intake, paging):
@@ -51,8 +53,7 @@ HUNDRED = [{"id": f"c{i}", "created_at": TIME} for i in range(100)]
 @pytest.mark.parametrize(
     "around",
     [
-        {"total": {"value": 250}},
-        {"numFound": 250},
+        {"all_count": 250},
         {"page": 0, "nbPages": 3},
         {"limit": 100, "count": 100},
         {"total_pages": 3},

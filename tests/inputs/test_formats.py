@@ -160,7 +160,7 @@ def test_a_list_is_found_under_any_key(new_intake):
         return new_intake().read("conversations.json", json.dumps(reply), COLUMNS, settings)
 
     assert read({"id": "export-1", "out": {"errors": [{"code": 1}], "payload": RECORDS}}) == ROWS
-    for orient in ("columns", "split", "table"):
+    for orient in ("columns", "split", "table", "index"):
         assert read(json.loads(pd.DataFrame(RECORDS).to_json(orient=orient))) == ROWS
     two = {"open": RECORDS[:1], "closed": RECORDS[1:]}
     asked = offers(new_intake().refusal("conversations.json", json.dumps(two)))
@@ -183,6 +183,8 @@ def test_cells_of_a_split_frame_keep_their_rows(new_intake):
         ("a", None),
         ("b", "x"),
     ]
+    indexed = pd.DataFrame(RECORDS).set_index("conversation_id").to_json(orient="split")
+    assert new_intake().read("conversations.json", indexed, COLUMNS, 'columns.conversation_id = "index"') == ROWS
     frame["data"][0].pop()
     assert "expected an object" in str(new_intake().refusal("conversations.json", json.dumps(frame)))
 

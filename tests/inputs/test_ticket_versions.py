@@ -59,6 +59,23 @@ def test_a_later_event_is_told_from_a_correction_only_by_asking(intake):
     assert handoffs(intake) == 2
 
 
+@pytest.mark.parametrize(("column", "setting"), [("handed_off", ""), ("is_real", 'drop.is_real = "no"')])
+def test_versions_that_disagree_and_have_no_order_stop_the_run(intake, column, setting):
+    intake.configure(f"[inputs.handoffs]\n{setting}")
+    intake.write("handoffs/1.csv", f"ticket_id,conversation_id,{column}\n0,c0,yes\n1,c1,yes\n")
+    error = intake.refusal("handoffs/2.csv", f"ticket_id,conversation_id,{column}\n0,c0,no\n1,c1,yes\n")
+    assert "2.csv: ticket 0 is no handoff here and is one in inputs/handoffs/1.csv" in str(error)
+    intake.configure(f'[inputs.handoffs]\nrows_are = "events"\n{setting}')
+    assert handoffs(intake) == 2
+
+
+def test_with_a_filter_the_columns_that_order_versions_are_asked_for(intake):
+    intake.configure('[inputs.handoffs]\ndrop.status = "spam"')
+    sheet = "Ticket,conversation_id,Updated,status\n7,c0,2026-06-01,open\n8,c1,2026-06-02,open\n"
+    error = intake.refusal("handoffs.csv", sheet)
+    assert [answers[0].split(":")[0] for answers in offers(error)] == ["It is 'Updated'", "It is 'Ticket'"]
+
+
 def test_a_run_counts_by_the_answer_and_again_when_it_changes(space):
     space.write("conversations.csv", "conversation_id,started_at\n" + "".join(f"c{n},2026-06-01\n" for n in range(3)))
     space.write("handoffs.csv", f"{JUNE}0,c0,2026-06-01,2026-07-02,bot\n")

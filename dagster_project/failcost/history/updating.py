@@ -14,7 +14,7 @@ from failcost.history.landing import LandElsewhere, Landing
 from failcost.history.questions import MissingRowsError, Question
 from failcost.history.records import Answer
 from failcost.history.retention import Retention
-from failcost.history.standing_handoffs import refuse_two_readings
+from failcost.history.standing_handoffs import refuse_ties, refuse_two_readings
 from failcost.history.store import LandedFiles
 from failcost.history.undoing import take_back, undone_version
 from failcost.history.views import check_constraints, create_view
@@ -85,6 +85,7 @@ class Update:
             if history.in_force:
                 check_constraints(self.files.connection, schema)
                 if schema.name == "handoffs":
+                    refuse_ties(self.files.connection, self.files.workspace.settings)
                     refuse_two_readings(self.files.connection, self.files.workspace.settings)
         except InputError as error:
             self.on_fault(schema, error)

@@ -28,7 +28,8 @@ _SPARE_CELLS = 2  # for stray separators at the end of a row
 _USE_QUOTES = "Put quotes around a cell that holds the separator."
 # DuckDB gives these faults one type, so only its words tell them apart.
 _DUCKDB_FAULTS = {
-    "unterminated quote": "a quote is never closed, or text follows its end. If the file is cut off, export it again.",
+    "unterminated quote": "a quote is never closed, or text follows its end. Put quotes around such a cell, and double "
+    "those inside it. If the file is cut off, export it again.",
     "Expected Number of Columns": f"there are more cells than headers. {_USE_QUOTES}",
     "Maximum line size": f"a row is over the limit of {MAX_CELL_BYTES // MB} MB, or a quote is never closed.",
     "Invalid unicode": "this is not UTF-8, though earlier rows are. Save the whole file as UTF-8.",

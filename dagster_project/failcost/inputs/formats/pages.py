@@ -30,7 +30,7 @@ _MORE = re.compile(
     r"(?i)(has_?)?next_?(page_?)?(token|cursor|key|link|ur[li]|offset|page)?|continuation(_?token)?|locator"
     r"|last_?evaluated_?key|(is_?)?truncated|has_?more|more"
 )
-_TOTAL = re.compile(r"(?i)total_?(count|size|items|results|records|rows|entries|elements)?")
+_TOTAL = re.compile(r"(?i)total_?(count|size|items|results|records|rows|entries|elements)?|num_?found|nb_?hits")
 _COUNT = re.compile(r"(?i)(@odata\.)?count")  # of all pages, or of this one
 _IS_LAST = re.compile(r"(?i)end_of_stream|done|(is_?)?last(_?page)?")
 _HEADER = re.compile(r"(?:x-(?:wp-|ms-|pagination-)?|sforce-)(.*)")
@@ -62,7 +62,8 @@ def _under(keys: re.Pattern[str], reply: dict[str, Any]) -> Iterator[Any]:
 
 
 def _numbers(keys: re.Pattern[str], reply: dict[str, Any]) -> set[int]:
-    return {value for value in _under(keys, reply) if type(value) is int}
+    values = (each.get("value") if isinstance(each, dict) else each for each in _under(keys, reply))  # Elasticsearch
+    return {value for value in values if type(value) is int}
 
 
 def _step(parameter: str, places: set[int], size: int) -> NextPage:

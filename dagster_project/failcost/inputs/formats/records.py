@@ -146,15 +146,18 @@ def _refuse_first_pages(connection: Connection, source: Source, objects: str, pa
 
 
 def _frame_columns(connection: Connection, objects: str, first: Sequence[Any]) -> list[tuple[str, str]]:
-    """Each header with SQL for the list of its cells, in a table that pandas' to_json wrote by column or split."""
+    """Each header with SQL for the list of its cells, in a table that pandas' to_json wrote as one object."""
     frame = first[0] if len(first) == 1 and isinstance(first[0], dict) else {}
     if set(frame) - {"index"} == {"columns", "data"}:
         names = "json_extract_string(json, '$.columns[*]')"
         is_table = f"list_distinct(json_array_length(json, '$.data[*]')) = [len({names})]"
         for (headers,) in connection.execute(f"select {names} from {objects} where {is_table}").fetchall():
-            return [(name, f"json_extract_string(json, '$.data[*][{i}]')") for i, name in enumerate(headers)]
+            index = [("index", "json_extract_string(json, '$.index[*]')")] * (frame.get("index") == ["VARCHAR"])
+            return index + [(name, f"json_extract_string(json, '$.data[*][{i}]')") for i, name in enumerate(headers)]
     columns = list(frame.values())
     if len(columns) > 1 and all(isinstance(c, dict) and c and list(c) == list(columns[0]) for c in columns):
+        if all(map(str.isdecimal, frame)):  # by row, under the rows' numbers
+            return [(name, f"[{member('each', name)} for each in json_extract(json, '$.*')]") for name in columns[0]]
         return [(name, f"json_extract_string(json -> {pointer([name])}, '$.*')") for name in frame]
     return []
 

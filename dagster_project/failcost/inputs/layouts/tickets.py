@@ -135,11 +135,12 @@ def tickets_layout(context: Context, source: Source, table: TextTable) -> Layout
     spare = [] if source.options.format else spare_cells(source, table, fields)
     if not (counts.cell or "handed_off" in source.options.columns):
         _ask_which_count(context, source, table, [cell for cell in spare if cell not in table.named("tags", "tag")])
-    if counts.cell and not (updated.cell or "updated_at" in source.options.columns):
+    is_filtered = bool(source.options.keep or source.options.drop)  # so versions may disagree, as with `counts`
+    if (counts.cell or is_filtered) and not (updated.cell or "updated_at" in source.options.columns):
         times = fitting(context, table, updated.column, spare)
         _ask_about_versions(context, source, table, updated.column, times, "the last version to arrive counts")
-    if updated.cell and not ticket.cell:
-        keys = [cell for cell in table.named("id", "key", "number") if cell in spare]
+    if (updated.cell or is_filtered) and not ticket.cell:
+        keys = [cell for cell in table.named("id", "key", "number", "ticket") if cell in spare]
         _ask_about_versions(context, source, table, ticket.column, keys, "a ticket is known by its conversation")
 
     left_out, excused = every_row.find(LEFT_OUT_HEADER), "false"
