@@ -15,6 +15,10 @@ def prefilled(header, read, unread):
 
 UNREAD = {
     "to do": prefilled("Status", "Done", "To do"),
+    "emoji": prefilled("Wo", "✅ Done", "⏳ To do"),
+    "numbered": prefilled("Wo", "3. Done", "1. To do (Ann)"),
+    "note": prefilled("notes", "see turn 3", "Not reviewed yet"),
+    "long note": prefilled("notes", "", "Not read yet: " + "much too long " * 9),
     "stage": prefilled("Status", "Fertig", "Offen"),
     "stage by its values": prefilled("Workflow", "Done", "New"),
     "unsigned": prefilled("reviewer", "Ann", ""),
@@ -51,8 +55,8 @@ def test_unsigned_rows_that_were_read_leave_the_others_their_reviewer(intake):
 @pytest.mark.parametrize(
     ("header", "on_fails", "on_most_passes", "on_three_passes"),
     [
-        ("reviewer", "Ann", "Bo", ""),
-        ("labelled_at", DAY, DAY, ""),
+        ("reviewer", "Ann", "", ""),
+        ("notes", "todo: tell Bo", "pending refund", "todo: tell Bo"),
         ("intent", "failed payment", "incorrect charge", ""),
         ("intent", "refund", "bad-address", "failed_login"),
         ("channel", "web", "app", "app"),
@@ -65,6 +69,12 @@ def test_unsigned_rows_that_were_read_leave_the_others_their_reviewer(intake):
 def test_an_ordinary_sheet_raises_no_question(intake, header, on_fails, on_most_passes, on_three_passes):
     groups = (20, "fail", "rude", on_fails), (77, "pass", "", on_most_passes), (3, "pass", "", on_three_passes)
     assert intake.read("audit.csv", sheet(f"verdict,modes,{header}", *groups), COUNTS) == [(100, 20)]
+
+
+@pytest.mark.parametrize(("header", "read", "unread"), [("reviewer", "Ann", ""), ("Status", "✅ Done", "⏳ To do")])
+def test_a_few_unread_passes_are_doubted(intake, header, read, unread):
+    content = sheet(f"verdict,{header}", (18, "fail", read), (80, "pass", read), (2, "pass", unread))
+    assert intake.answer(intake.refusal("audit.csv", content), "Leave").load().rows("audit", COUNTS) == [(98, 18)]
 
 
 def test_a_drawn_worksheet_need_not_be_signed_on_every_row(intake):
@@ -95,6 +105,34 @@ def test_a_second_verdict_may_give_its_reason_or_only_agree(intake):
 def test_a_second_verdict_overrules_a_box(intake):
     content = sheet("Passed,Final", (4, "No", ""), (2, "No", "pass"), (14, "Yes", ""))
     assert intake.answer(intake.refusal("audit.csv", content), "4 of 20").load().rows("audit", COUNTS) == [(20, 4)]
+
+
+@pytest.mark.parametrize(("header", "fail", "passes"), [("failed", 1, 0), ("passed", "no", "yes")])
+def test_a_second_verdict_in_the_first_ones_ticks_overrules(intake, header, fail, passes):
+    content = sheet(f"{header},{header}_final", (20, fail, fail), (5, passes, fail), (75, passes, passes))
+    intake.answer(intake.refusal("audit.csv", content), "overrules")
+    assert intake.load().rows("audit", COUNTS) == [(100, 25)]
+
+
+def test_a_rare_tick_is_no_second_verdict(intake):
+    content = sheet("failed,vip", (18, 1, 0), (2, 1, 1), (5, 0, 1), (75, 0, 0))
+    assert intake.read("audit.csv", content, COUNTS) == [(100, 20)]
+
+
+def test_an_answer_says_which_earlier_line_it_replaces(intake):
+    content = sheet("label,Corrected label", (20, "fail", ""), (5, "pass", "Fail"), (75, "pass", ""))
+    first, second = (each.lines_of(each.answers[0]) for each in intake.refusal("audit.csv", content).ambiguities)
+    replaced = [line.split(" = ")[0] for line in second if "# replaces" in line]
+    assert replaced == ["columns.verdict"]
+    pasted = "\n".join([*(line for line in first if line.split(" = ")[0] not in replaced), *second])
+    assert intake.read("audit.csv", content, COUNTS, pasted) == [(100, 25)]
+
+
+def test_an_answer_says_how_it_joins_the_settings_that_are_there(intake):
+    intake.configure('[inputs.audit]\ncolumns = { verdict = "label" }')
+    error = intake.refusal("audit.csv", sheet("label,QA", (2, "fail", ""), (1, "pass", "Fail")))
+    assert '"label"]  # replaces' in str(error)
+    assert "inside the braces" in error.advice
 
 
 JUDGED = sheet("verdict,score", (4, "fail", 0.9), (8, "pass", 0.9), (8, "pass", 0.6))
@@ -134,6 +172,26 @@ def test_a_list_of_surfaces_gives_a_flag_for_each(intake, header, suffix):
     content = records if suffix == "jsonl" else sheet(header, *((1, names) for names in LISTS))
     intake.answer(intake.refusal(f"flags.{suffix}", content), "Each name").load()
     assert intake.rows("flags", "conversation_id, surface") == [("c0", "loop"), ("c0", "tone"), ("c1", "tone")]
+
+
+@pytest.mark.parametrize("header", ["surface", "flags", "issues"])
+@pytest.mark.parametrize("both", ["tone, loop", "Tone;loop", "tone"])
+def test_a_cell_may_name_several_surfaces_or_none(intake, header, both):
+    content = sheet(header, (5000, "tone"), (3, both), (2, "loop"), (4, "none"), (1, "No issues"))
+    intake.answer(intake.refusal("flags.csv", content), "2 surfaces, on 5,005 of 5,010").load()
+    counts = "count_if(surface = 'tone'), count_if(surface = 'loop'), count(distinct surface)"
+    assert intake.rows("flags", counts) == [(5003, 2 if both == "tone" else 5, 2)]
+
+
+def test_a_surfaces_name_may_have_a_comma(intake):
+    error = intake.refusal("flags.csv", sheet("surface", (1, "Tone (1, 2)"), (1, "slow, very")))
+    assert error.row == 3
+    assert intake.answer(error, "whole").load().rows("flags", "surface") == ["slow_very", "tone_1_2"]
+
+
+def test_a_sentence_in_a_list_of_surfaces_is_refused(intake):
+    intake.configure("[inputs.flags]\nlists_surfaces = true")
+    assert "sentence" in str(intake.refusal("flags.csv", sheet("surface", (1, "tone; " + "my card was stolen " * 5))))
 
 
 def test_customers_names_are_no_surfaces(intake):

@@ -32,7 +32,7 @@ def _print_questions(group: Sequence[AmbiguousInputError]) -> None:
         _line("QUESTION", str(ambiguity))
         for number, answer in enumerate(ambiguity.answers, 1):
             paragraph(f"{'':11}{number}. {answer}", " " * 14)
-            for setting in answer.lines:
+            for setting in ambiguity.lines_of(answer):
                 verbatim(f"{'':18}{setting}")
     _line("FAULT", error.also.problem if error.also else "")
     if len(group) > 1:

@@ -20,6 +20,7 @@ _ONLY_FOR = {
     "roles": ("messages",),
     "repeats_turns": ("messages",),
     "surface": ("flags",),
+    "lists_surfaces": ("flags",),
     "cutoffs": ("flags",),
     "judged_all": ("flags",),
     "rows_are": ("handoffs",),

@@ -24,8 +24,12 @@ class Answer:
             yield from (((name, key), each) for key, each in value.items()) if name in _TABLES else [((name,), value)]
 
     @property
+    def lines_by_key(self) -> dict[tuple[str, ...], str]:
+        return {keys: f"{'.'.join(map(toml_key, keys))} = {toml(value)}" for keys, value in self.assignments()}
+
+    @property
     def lines(self) -> list[str]:
-        return [f"{'.'.join(map(toml_key, keys))} = {toml(value)}" for keys, value in self.assignments()]
+        return list(self.lines_by_key.values())
 
     def applied_to(self, source: Source) -> Source:
         options = source.options.model_dump(exclude_unset=True)
@@ -42,25 +46,42 @@ class Ambiguity:
     column: str | None = None
     is_follow_up: bool = False  # found by supposing answers to those before it, so other answers may settle it
     file: str = ""  # with its sheet, in a workbook
+    taken: frozenset[tuple[str, ...]] = frozenset()  # keys that the settings or an earlier answer may have set
 
     def __str__(self) -> str:
         return InputError(self.file, self.question, row=self.row, column=self.column).problem
+
+    def lines_of(self, answer: Answer) -> list[str]:
+        """TOML refuses a key that is set twice."""
+        lines = answer.lines_by_key.items()
+        return [line + "  # replaces any earlier line for this key" * (keys in self.taken) for keys, line in lines]
 
     @property
     def lines(self) -> list[str]:
         """Each answer, with the settings that give it."""
         numbered = enumerate(self.answers, 1)
-        return [line for n, each in numbered for line in (f"{n}. {each}", *(f"     {own}" for own in each.lines))]
+        return [
+            line for n, each in numbered for line in (f"{n}. {each}", *(f"     {own}" for own in self.lines_of(each)))
+        ]
+
+
+def _with_taken_keys(source: Source, ambiguities: Sequence[Ambiguity]) -> Iterator[Ambiguity]:
+    taken = {keys for keys, _ in Answer("", "", **source.options.model_dump(exclude_defaults=True)).assignments()}
+    for each in ambiguities:
+        yield replace(each, taken=frozenset(taken))
+        taken |= {keys for answer in each.answers for keys, _ in answer.assignments()}
 
 
 class AmbiguousInputError(InputError):
     """It has a `setting` to paste only where there is nothing to choose."""
 
     def __init__(self, source: Source, ambiguities: Sequence[Ambiguity], also: InputError | None = None) -> None:
+        ambiguities = list(_with_taken_keys(source, ambiguities))
         self.source, self.ambiguities, self.also = source, ambiguities, also
         first = ambiguities[0]
         is_settled = all(len(each.answers) == 1 for each in ambiguities)
-        setting = "\n".join([source.section, *(line for each in ambiguities for line in each.answers[0].lines)])
+        last = {keys: line for each in ambiguities for keys, line in each.answers[0].lines_by_key.items()}
+        setting = "\n".join([source.section, *last.values()])
         super().__init__(
             first.file, first.question, row=first.row, column=first.column, setting=setting if is_settled else None
         )
@@ -73,7 +94,10 @@ class AmbiguousInputError(InputError):
         section = source.section.removeprefix("# Under ").removesuffix(":")
         advice = "Run `failcost check --ask`, or copy the lines of your answers into failcost.toml, under"
         if source.is_alone or source.options.is_fetched:
-            return f"{advice} {section}."
+            names = {name for each in self.ambiguities for answer in each.answers for name in answer.settings}
+            tables = [name for name in _TABLES if name in names and getattr(source.options, name)]
+            braces = "".join(f" If it has `{name} = {{ ... }}`, put that entry inside the braces." for name in tables)
+            return f"{advice} {section}.{braces}"
         return (
             f"{advice} a new [[inputs.{source.schema.name}.sources]] with path = {toml(source.name)}. "
             f"Give it the file's other settings too. Under {section} the answers would hold for other files as well."

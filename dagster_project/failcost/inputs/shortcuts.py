@@ -12,11 +12,14 @@ _SAMPLE_ROWS = 4096
 _MOST_NAMES = 500
 
 
+def _tidy(field: Field, cell: str) -> str:
+    return field.parse(cell) if field.parse else KINDS[field.column.kind].parse(cell, field.column, Conventions())
+
+
 def _looked_up(field: Field, tidied: dict[str, str], cell: str) -> str:
     """A cast to an enum is DuckDB's cheapest lookup. Names outside the sample take the long way."""
     position = f"enum_code(try_cast({cell} as enum({', '.join(map(literal, tidied))})))::bigint + 1"
-    long_way = KINDS[field.column.kind].parse(cell, field.column, Conventions())
-    return f"coalesce([{', '.join(map(literal, tidied.values()))}][{position}], {long_way})"
+    return f"coalesce([{', '.join(map(literal, tidied.values()))}][{position}], {_tidy(field, cell)})"
 
 
 def with_common_names(connection: Connection, layout: Layout) -> Layout:
@@ -24,14 +27,11 @@ def with_common_names(connection: Connection, layout: Layout) -> Layout:
     named = {
         each: each.cell.text
         for each in layout.fields
-        if each.cell and not each.parse and each.column.kind in ("name", "category", "segment")
+        if each.cell and each.column.kind in ("name", "category", "segment")
     }
     if not named:
         return layout
-    pairs = ", ".join(
-        f"list(distinct [{cell}, {KINDS[each.column.kind].parse(cell, each.column, Conventions())}])"
-        for each, cell in named.items()
-    )
+    pairs = ", ".join(f"list(distinct [{cell}, {_tidy(each, cell)}])" for each, cell in named.items())
     sample = connection.execute(f"select {pairs} from (from {layout.table.relation} limit {_SAMPLE_ROWS})").fetchall()[
         0
     ]

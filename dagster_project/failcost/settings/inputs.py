@@ -120,6 +120,7 @@ class SourceSettings(Section):
     blank_rows: Literal["unread", "pass", "fail"] | None = None
 
     surface: str | None = None
+    lists_surfaces: bool | None = None
     cutoffs: dict[str, Cutoff] = {}
 
     link: Link | None = None

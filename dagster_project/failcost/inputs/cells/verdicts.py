@@ -8,6 +8,11 @@ from failcost.text.sql import literal
 PASS = ("pass", "passed", "p", "good", "ok", "okay", "success", "correct", "no failure", "✅", "👍")
 FAIL = ("fail", "failed", "failure", "bad", "incorrect", "not ok", "❌", "👎")
 UNREAD = ("skip", "skipped", "unread", "todo", "tbd", "pending", "")
+# In a cell of modes or of surfaces, these say that there is none.
+NO_MODE = (
+    "no_failure", "no_failures", "no_issue", "no_issues", "no_error", "no_mode", "nothing", "pass", "passed", "ok",
+    "good",
+)  # fmt: skip
 
 
 def verdict_word(cell: str) -> str:

@@ -21,7 +21,7 @@ from failcost.inputs.layouts.judging import (
     is_explained,
     tick_answers,
 )
-from failcost.inputs.layouts.naming import ask_about_lists, ask_about_loose_name, no_list_as_name, one_row_for_each
+from failcost.inputs.layouts.naming import ask_about_lists, ask_about_loose_name, one_name, one_row_for_each
 from failcost.inputs.layouts.patterns import is_pattern, setting_for
 from failcost.inputs.layouts.scoring import SurfaceColumn, long_layout, wide_layout
 from failcost.inputs.layouts.values import (
@@ -173,8 +173,8 @@ def _fields(context: Context, source: Source, table: TextTable) -> dict[str, Fie
 
 def flags_layout(context: Context, source: Source, table: TextTable) -> Layout:
     options, fields = source.options, _fields(context, source, table)
-    if (cell := fields["surface"].cell) and "surface" in options.columns:
-        table, cell = one_row_for_each(context, table, cell)
+    if (cell := fields["surface"].cell) and options.lists_surfaces:
+        table, cell = one_row_for_each(table, cell, is_scored=bool(fields["score"].cell))
         fields["surface"] = replace(fields["surface"], cell=cell)
     own_name = options.surface or _name_from_file(source)
     lone_surface = None if fields["surface"].cell else own_name
@@ -182,7 +182,7 @@ def flags_layout(context: Context, source: Source, table: TextTable) -> Layout:
         spare = values_in(context, table, spare_cells(source, table, fields.values()))
         surfaces = _own_columns(source, spare)
         if lone_surface and not (options.surface or options.format or "surface" in options.columns):
-            ask_about_lists(context, source, table, [c for c in spare if not _is_explained(source, c, spare[c])])
+            ask_about_lists(context, source, table, {c: v for c, v in spare.items() if not _is_explained(source, c, v)})
         ask_about_objects(context, source, table, {cell: spare[cell] for cell in surfaces}, lone_surface)
         settings = [None, *(setting_for(options.cutoffs, cell.header) for cell in surfaces)]
         is_one_score = setting_for(options.cutoffs, own_name) not in settings
@@ -198,8 +198,11 @@ def flags_layout(context: Context, source: Source, table: TextTable) -> Layout:
         ask_about_objects(context, source, table, values_in(context, first_rows, [score]), lone_surface)
 
     if named := fields["surface"].cell:
+        rules = [_no_answer_as_name(source, named.header)]
+        if options.lists_surfaces is None:
+            fields["surface"], rule = one_name(context, source, table, fields["surface"], bool(fields["score"].cell))
+            rules.append(rule)
         layout = long_layout(context, source, table, fields)
-        rules = [_no_answer_as_name(source, named.header), no_list_as_name(source, named.header)]
         return replace(layout, rules=[*rules, *layout.rules])
     if not (options.surface or options.format or "surface" in options.columns):
         ask_about_judges(context, source, table, spare_cells(source, table, fields.values()))

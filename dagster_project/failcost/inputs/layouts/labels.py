@@ -1,11 +1,11 @@
 """Label sheets as people keep them: a list of modes, a column or a row for each, and many spellings of a verdict."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from failcost.inputs.cells.verdicts import as_mark, as_verdict
+from failcost.inputs.cells.verdicts import NO_MODE, as_mark, as_verdict
 from failcost.inputs.cells.words import FALSE, TRUE, as_boolean, as_name, as_names, is_empty, one_of, word
 from failcost.inputs.context import Context
 from failcost.inputs.declaration import Column
@@ -27,19 +27,6 @@ PART_HEADER = "failcost part"
 _WORKSHEET = ("conversation_id", "verdict", "modes", "mode_2", "mode_3", "notes")
 _MODE_LIST = re.compile(r"(failure)?modes?\d*")
 _VERDICT_LIKE = re.compile(r"(?!.*(note|reason|comment|expl|date|time|conf)).*verdict.*")
-_NO_MODE = (
-    "no_failure",
-    "no_failures",
-    "no_issue",
-    "no_issues",
-    "no_error",
-    "no_mode",
-    "nothing",
-    "pass",
-    "passed",
-    "ok",
-    "good",
-)
 _ONLY_FAIL = ("fail", "failed", "bad")
 _PRESENT = ("present", "applies", "observed")
 
@@ -88,13 +75,13 @@ def names_labels(source: Source, table: TextTable) -> bool:
     return any(table.find(*each) for each in names)
 
 
-def _verdict_parser(source: Source, cell: Cell) -> Callable[[str], str]:
+def _own_verdicts(source: Source, cell: Cell) -> dict[str, str]:
     def either(true_means: str) -> dict[str, str]:
         return dict.fromkeys(TRUE, true_means) | dict.fromkeys(FALSE, "pass" if true_means == "fail" else "fail")
 
     own: dict[str, str] = {said.lower(): meaning for said, meaning in source.options.verdicts.items()}
     by_header = either(TRUE_MEANS[plain(cell.header)]) if plain(cell.header) in TRUE_MEANS else {}
-    return partial(as_verdict, own_words=by_header | own)
+    return by_header | own
 
 
 def _has_ticks(source: Source, verdict: Field) -> bool:
@@ -167,7 +154,7 @@ def _read(field: Field) -> str:
 def _no_modes(context: Context, source: Source) -> tuple[list[str], list[str]]:
     """The words among the modes that mean a pass, and all that are no mode."""
     own = unread.own_words(context, source)
-    passes = [*_NO_MODE, *(said for said, means in own.items() if means == "pass")]
+    passes = [*NO_MODE, *(said for said, means in own.items() if means == "pass")]
     return passes, [*passes, *_ONLY_FAIL, *(said for said, means in own.items() if means == "unread")]
 
 
@@ -215,7 +202,9 @@ def _ask_what_counts(
             context, source, table, spare, signatures, state, has_boxes=bool(boxes), may_lack_passes=may_lack_passes
         )
     if votes and not source.options.format:
-        ask_about_second_verdicts(context, source, table, spare, votes, fails)
+        ask_about_second_verdicts(
+            context, source, table, spare, votes, _own_verdicts(source, cells["verdict_0"]), fails
+        )
 
 
 def labels_layout(context: Context, source: Source, table: TextTable) -> Layout:
@@ -225,7 +214,7 @@ def labels_layout(context: Context, source: Source, table: TextTable) -> Layout:
         find_field(context, source, table, schema.column(n)) for n in ("conversation_id", "reviewer", "labelled_at")
     ]
     verdicts = [
-        Field(Column(f"verdict_{i}", "verdict", ""), cell, _verdict_parser(source, cell))
+        Field(Column(f"verdict_{i}", "verdict", ""), cell, partial(as_verdict, own_words=_own_verdicts(source, cell)))
         for i, cell in enumerate(_verdict_cells(context, source, table))
     ]
     lists = [

@@ -28,21 +28,35 @@ def _patterns(values: Values, meanings: Mapping[str, str]) -> dict[str, str]:
     return {f"{found[0].rstrip()}*": meanings[found[1]] for found in openings if found[1] in meanings}
 
 
+def _agrees(context: Context, table: TextTable, first: str, second: str) -> bool:
+    """On most rows, and on most that either fails: any rare tick agrees with most passes."""
+    both = f"coalesce({first} = 'fail', false) as one, {second} as said, said = 'fail' as other"
+    rows = f"select {both} from {table.relation}"
+    most = "avg((one = other)::int) > 0.5 and 2 * count_if(one and other) > count_if(one or other)"
+    return bool(context.value(f"select {most} from ({rows}) where said in ('pass', 'fail')"))
+
+
 def ask_about_second_verdicts(
     context: Context,
     source: Source,
     table: TextTable,
     spare: Sequence[Cell],
     votes: Mapping[str, str],
+    own_words: Mapping[str, str],
     fails: Callable[[Sequence[str]], str],
 ) -> None:
-    """`votes` is SQL for each header's pass or fail, and `fails` makes SQL for whether a row fails by some votes."""
-    own = {said.lower(): means for said, means in source.options.verdicts.items()}
-    own = {said: means for said, means in own.items() if said not in (*TRUE, *FALSE)}
+    """`votes` is SQL for each header's pass or fail, and `fails` makes SQL for whether a row fails by some votes.
+
+    `own_words` are the first verdict's, with its ticks.
+    """
+    own = {said: means for said, means in own_words.items() if said not in (*TRUE, *FALSE)}
     meanings = dict.fromkeys(PASS, "pass") | dict.fromkeys(FAIL, "fail") | own
     is_one_verdict, first = len(votes) == 1 or is_overruled(source), f"coalesce({', '.join(votes.values())})"
     for cell, values in values_in(context, table, [cell for cell in spare if not is_notes(cell)]).items():
         header, patterns = cell.header, _patterns(values, meanings)
+        ticks = {said: own_words[said] for said in values if said in own_words and said not in own}
+        if ticks and len(values) > 1 and _agrees(context, table, first, as_verdict(cell.text, ticks)):
+            patterns |= ticks
         if not (patterns or meanings.keys() & values.keys()):
             continue
         second = f"nullif({as_verdict(cell.text, own | patterns)}, 'unread')"
@@ -71,7 +85,7 @@ def ask_about_second_verdicts(
         answers.append(Answer("It is not read", f"{failed or 0:,} of {read:,} fail", marks={header: "ignore"}))
         if not is_overruled(source):
             answers.append(Answer("It is another reviewer's", "each has one vote", **settings))
-        if marked and not patterns:
+        if marked and all(said in (TRUE if means == "fail" else FALSE) for said, means in patterns.items()):
             result = f"found on {plural(marked, 'row')}"
             answers.append(Answer("A fail in it is a failure mode", result, marks={header: "failure"}))
         question = f"this column has verdicts too, and differs on {plural(differing, 'row')}. Does it count?"

@@ -26,13 +26,19 @@ from failcost.inputs.questions import Answer, ask
 from failcost.inputs.source import Source
 
 NOT_YET = rf"{'|'.join(filter(None, UNREAD))}|to.(do|review|read)|in.(progress|review)|backlog|queued|unreviewed"
-NOT_YET += r"|not.(yet.)?(started|reviewed|read|done)|needs.review"
+NOT_YET += r"|not.(yet.)?(started|reviewed|read|done|checked)(.yet)?|needs.review"
 
 # These decide only whether to ask.
 _READ = re.compile(r"(is|was|has)?(been)?(reviewed|read|done|checked|completed?|finished|labell?ed|audited|coded)")
 _STAGE_HEADER = re.compile("status|stage|state$|progress|step$|phase")
 _MOST_STAGES = 8
 _BY_CHANCE = 0.05
+_ORNAMENT = re.compile(r"^(:\w+:|[\W\d_])+|(\s*[,;:.(]|\s-).*|[\W_]+$", re.DOTALL)
+
+
+def _bare(value: str) -> str:
+    """`⏳ to do`, `1. to do` and `to do (Ann)` are `to do`."""
+    return _ORNAMENT.sub("", value)
 
 
 @dataclass(frozen=True)
@@ -46,11 +52,13 @@ class _Column:
         """The values that say so themselves."""
         if _READ.fullmatch(plain(self.cell.header)) and are_ticks(self.values):
             return [word for word in self.values if word not in TRUE]
-        return [word for word in self.values if re.fullmatch(NOT_YET, word)]
+        return [word for word in self.values if re.fullmatch(NOT_YET, _bare(word))]
 
     @property
     def has_stages(self) -> bool:
-        is_named_so = _STAGE_HEADER.search(plain(self.cell.header)) or any(map(_READ.fullmatch, self.values))
+        is_named_so = _STAGE_HEADER.search(plain(self.cell.header)) or any(
+            _READ.fullmatch(_bare(word)) for word in self.values
+        )
         is_judgement = are_ticks(self.values) or are_verdicts(self.cell, self.values)
         return bool(is_named_so) and len(self.values) <= _MOST_STAGES and not is_judgement
 
@@ -58,7 +66,7 @@ class _Column:
     def suspects(self) -> list[str]:
         """The values that an unread row could have."""
         words = [word for word in self.values if self.has_stages or not word or word in FALSE * are_ticks(self.values)]
-        return words * (len(self.values) > 1)
+        return words * (len(self.values) > 1 and not is_notes(self.cell))
 
 
 @dataclass(frozen=True)
@@ -72,8 +80,10 @@ class _Rows:
 def _unread_words(column: _Column, untouched: _Rows, touched: _Rows, has_boxes: bool) -> list[str]:
     """The values of a column under which no row was touched, where that could be for want of reading."""
     on_untouched, on_touched = untouched.values[column.cell], touched.values[column.cell]
-    if rows_of(on_untouched, column.unread):
-        return column.unread
+    # A note such as `todo: tell the team` may stand on any row.
+    unread = [word for word in column.unread if not (is_notes(column.cell) and on_touched[word])]
+    if rows_of(on_untouched, unread):
+        return unread
     words = [word for word in column.suspects if on_untouched[word] and not on_touched[word]]
     apart, labelled = rows_of(on_untouched, words), untouched.count + touched.count
     is_progress = column.is_signature or column.has_stages
@@ -83,7 +93,7 @@ def _unread_words(column: _Column, untouched: _Rows, touched: _Rows, has_boxes: 
     others = untouched.count - apart
     describes_failures = not others if is_progress else 2 * others < touched.count
     chance = prod((untouched.count - row) / (labelled - row) for row in range(min(apart, untouched.count)))
-    return words * (chance < _BY_CHANCE and not describes_failures)
+    return words * ((column.is_signature or chance < _BY_CHANCE) and not describes_failures)
 
 
 def _splits(
@@ -119,7 +129,7 @@ def ask_about_progress(
     """`state` is SQL for a row's `pass`, `fail` or `blank`, or `unticked` if it fails only for want of a tick."""
     filters = set(map(plain, [*source.options.keep, *source.options.drop]))
     cells = [cell for cell in signatures if cell in table.cells and plain(cell.header) not in filters]
-    seen = values_in(context, table, [*(cell for cell in spare if not is_notes(cell)), *cells])
+    seen = values_in(context, table, [*spare, *cells])
     columns = [_Column(cell, values, cell in cells) for cell, values in seen.items() if filled(values)]
     if not (columns := [each for each in columns if each.unread or each.suspects]):
         return
@@ -135,8 +145,9 @@ def ask_about_progress(
             "marks": {each.cell.header: "ignore" for each in alike if not each.is_signature},
             "keep": {each.cell.header: ["*", ""] for each in alike if each.is_signature},
         }
+        patterns = [word + "*" * (len(word) >= LONGEST_VALUE - 2) for word in words]  # a long value was cut short
         answers = [
-            Answer("Leave them out", f"{rows - left_out:,} of {rows:,} stay", drop={header: words}),
+            Answer("Leave them out", f"{rows - left_out:,} of {rows:,} stay", drop={header: patterns}),
             Answer("They were read", f"{rows:,} of {rows:,} stay", **settled),
         ]
         said = " or ".join(repr(word) if word else "a blank" for word in words)
