@@ -146,6 +146,7 @@ def test_ids_whose_last_digits_became_zeros(sheet):
 
 
 def test_a_second_download_overrules_the_first(sheet):
+    sheet.configure('[inputs.audit]\nkeep.reviewer = ["*", ""]')
     sheet.write("audit.csv", "conversation_id,verdict,reviewer\nc1,fail,\nc2,fail,\nc3,fail,ann\n")
     sheet.write("audit (1).csv", "conversation_id,verdict,reviewer\nc1,pass,\nc2,,\nc3,pass,bo\n")
     assert [row for row in sheet.load().rows("audit", "conversation_id, verdict") if row[1]] == [
