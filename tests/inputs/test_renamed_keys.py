@@ -53,7 +53,7 @@ def test_a_sheet_may_have_an_intent_under_two_headers(intake):
 
 
 def test_an_intent_may_stay_blank(intake):
-    error = intake.refusal("conversations.jsonl", jsonl(*rows("intent", [["intent"], ["error"]])))
+    error = intake.refusal("conversations.jsonl", jsonl(*rows("intent", [["intent"], ["queue"]])))
     assert intake.answer(error, "alone").load().rows("conversations", "intent") == ["topic_1", None]
 
 
@@ -89,3 +89,53 @@ def test_a_list_of_messages_may_be_text_inside_an_object(intake):
     request = {"messages": json.dumps([{"role": "user", "content": "hello"}])}
     intake.write("messages.jsonl", jsonl({"chat_id": "c1", "timestamp": AT, "request": request}))
     assert intake.texts() == [("c1", "user", "hello")]
+
+
+def renamed(old, new, values, **rest):
+    return [{"chat_id": f"c{n}", **rest, (old if n < 2 else new): value} for n, value in enumerate(values)]
+
+
+TICKS = [True, False, True, False]
+CUTOFF = "cutoffs.help.below = 0.5"
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "values", "settings"),
+    [
+        ("flags.jsonl", "flagged", "is_flagged", TICKS, ""),
+        ("flags.csv", "flagged", "is_flagged", TICKS, ""),
+        ("flags.jsonl", "bad", "wrong", TICKS, 'columns.flagged = "bad"'),
+        ("flags.jsonl", "score", "grade", [0.1, 0.9, 0.2, 0.8], CUTOFF),
+        ("flags.csv", "score", "judge_score", [0.1, 0.9, 0.2, 0.8], CUTOFF),
+        ("handoffs.jsonl", "escalated", "handed_to_agent", TICKS, ""),
+    ],
+)
+def test_a_renamed_verdict_is_read(intake, file, old, new, values, settings):
+    name, ending = file.split(".")
+    intake.configure(f"[inputs.{name}]\n{settings}")
+    error = intake.refusal(file, SAVED[ending](renamed(old, new, values, surface="help")))
+    verdict = "flagged" if name == "flags" else "handed_off"
+    found = intake.answer(error, "whichever").load().rows(name, f"conversation_id, {verdict}")
+    assert found == [(f"c{n}", tick) for n, tick in enumerate(TICKS)]
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"), [("flags", "surface", "detector"), ("handoffs", "ticket_id", "case_ref")]
+)
+def test_a_renamed_name_is_read(intake, name, old, new):
+    error = intake.refusal(f"{name}.jsonl", jsonl(*renamed(old, new, ["a", "b", "c", "d"])))
+    assert intake.answer(error, "whichever").load().rows(name, old) == ["a", "b", "c", "d"]
+
+
+def test_a_renamed_text_is_read_beside_tool_calls(intake):
+    log = renamed("text", "message", ["a", "b", "c"], timestamp=AT, role="user")
+    log.append({"chat_id": "c3", "timestamp": AT, "role": "assistant", "tool_calls": [{"name": "find"}]})
+    intake.answer(intake.refusal("messages.jsonl", jsonl(*log)), "whichever")
+    assert [text for *_, text in intake.texts()] == ["a", "b", "c", "find()"]
+
+
+@pytest.mark.parametrize("other", [{"error": "timed out"}, {"widget": {"kind": "map"}}, {"seconds": 30}])
+def test_what_stands_in_for_a_text_is_not_asked_about(intake, other):
+    row = {"chat_id": "c1", "timestamp": AT}
+    intake.write("messages.jsonl", jsonl(row | {"role": "user", "text": "hello"}, row | {"role": "bot"} | other))
+    assert [text for *_, text in intake.texts() if text] == ["hello"]

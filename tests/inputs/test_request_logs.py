@@ -142,3 +142,46 @@ def test_context_around_the_last_question_is_no_new_turn(intake, files, shape):
     assert (flags(intake), user_turns(intake)) == ([], 3)
     transcript = said(intake, "c1")["c1"]
     assert (transcript.count(context), transcript.count("answer 0"), transcript.count("answer 1")) == (3, 1, 1)
+
+
+TALK = [user(ASKED), bot("on its way"), user(QUESTIONS[2]), bot("done"), user(QUESTIONS[3]), bot("nine to five")]
+
+
+def whole_talk(intake):
+    return sorted(row[1:] for row in intake.texts()) == sorted((turn["role"], turn["content"]) for turn in TALK)
+
+
+def answered(n):
+    return request(n, *TALK[: n + 1]) | {"response": TALK[n + 1]["content"]}
+
+
+def test_a_plain_response_is_the_answer(intake):
+    intake.write("messages.jsonl", jsonl(*(answered(n) | {"prompt": TALK[n]["content"]} for n in (0, 2, 4))))
+    assert whole_talk(intake)
+
+
+def test_a_list_may_be_renamed(intake):
+    rows = [answered(n) for n in (0, 2, 4)]
+    rows[2]["input"] = rows[2].pop("messages")
+    error = intake.refusal("messages.jsonl", jsonl(*rows))
+    assert "messages: 4 messages, with 1 row left out" in offers(error)[0]
+    assert whole_talk(intake.answer(error, "whichever"))
+
+
+@pytest.mark.parametrize("key", ["prompt", "typed"])
+def test_a_question_may_lie_beside_the_history(intake, key):
+    rows = [answered(n) | {"messages": TALK[:n], key: TALK[n]["content"]} for n in (0, 2, 4)]
+    assert whole_talk(intake.answer(intake.refusal("messages.jsonl", jsonl(*rows)), key))
+
+
+def test_a_prompt_may_be_something_else(intake):
+    error = intake.refusal("messages.jsonl", jsonl(*(answered(n) | {"prompt": "Be kind"} for n in (0, 2, 4))))
+    assert whole_talk(intake.answer(error, "None is"))
+
+
+@pytest.mark.parametrize(("response", "turns"), [({"error": {"message": "busy"}}, 3), (None, 3), ("sorry", 4)])
+def test_a_request_that_got_no_answer_is_sent_again_with_no_retry(intake, response, turns):
+    first = answered(2) | {"timestamp": request(1)["timestamp"], "response": response}
+    intake.write("messages.jsonl", jsonl(answered(0), first, answered(2), answered(4)))
+    assert user_turns(intake) == turns
+    assert bool(flags(intake)) == (turns == 4)

@@ -1,7 +1,6 @@
 """Finds each declared column among a table's headers, and refuses to choose between two."""
 
 import difflib
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -21,16 +20,16 @@ from failcost.inputs.layouts.candidates import (
     fitting_where_filled,
 )
 from failcost.inputs.layouts.nesting import cells_at, item_keys, with_nested
-from failcost.inputs.layouts.renamed import either_answers, first_filled
+from failcost.inputs.layouts.renamed import could_be, either_answers, first_filled
 from failcost.inputs.layouts.units import refuse_other_units
 from failcost.inputs.questions import Answer, ask
-from failcost.inputs.schemas import TRAFFIC
+from failcost.inputs.schemas import FLAGS
 from failcost.inputs.segments import declared, segment_cells
 from failcost.inputs.source import Source
 from failcost.text.formatting import some_of
 from failcost.text.sql import literal
 
-_INTENT_WORDS = re.compile(r"(?i)intent|topic|categor")
+_JUDGING = ("surface", "flagged", "score")
 
 
 @dataclass(frozen=True)
@@ -156,32 +155,42 @@ def find_cell(context: Context, source: Source, table: TextTable, column: Column
     return only(context, source, table, column, cells)
 
 
+def _may_be_one_of_several_judges(context: Context, source: Source, table: TextTable, column: Column) -> bool:
+    """Beside a lone score or flag, another column may be a surface of its own, which the flags' layout asks."""
+    if source.schema is not FLAGS or column.name in source.options.columns:
+        return False
+    found = [name for name in _JUDGING if find_cell(context, source, table, FLAGS.column(name))]
+    return found == [column.name]
+
+
 def other_names(context: Context, source: Source, table: TextTable, column: Column, cell: Cell) -> list[Answer]:
     """An answer for each column that could be this one under another name, and fills some of its blanks."""
     free = [other for other in _free_cells(source, table, column) if other != cell and is_shown(table, other.header)]
     if column.filled:  # a row is at fault, so there is time to look everywhere
         blank = table.without(f"not {is_nothing(cell.text)}")
-        nested = with_nested(context, blank, free)
-        others = [other for other in nested if column_named(source, other.header)]
-        others += fitting_where_filled(context, blank, column, [other for other in nested if other not in others])
-    elif column.kind == "time":
-        others = [other for other in free if column_named(source, other.header)]
-    elif column.name == "intent" and source.schema in TRAFFIC:
-        # A sheet's rows share one header, so there only a likely name is worth a look at every row.
-        spare = [other for other in spare_cells(source, table, ()) if other in free]
-        others = [other for other in spare if table.has_free_keys or _INTENT_WORDS.search(other.header)]
+        free = with_nested(context, blank, free)
+        likely = free if column.kind == "name" else fitting_where_filled(context, blank, column, free)
     else:
-        others = []
-    return either_answers(context, source, table, column, cell, others)
+        explained = table.named(*source.options.marks, *source.options.cutoffs)
+        free = [other for other in spare_cells(source, table, ()) if other in free and other not in explained]
+        likely = [other for other in free if source.schema.role == "log" and could_be(table, column, other)]
+        if likely and _may_be_one_of_several_judges(context, source, table, column):
+            likely = []
+    named = [other for other in free if column_named(source, other.header)]
+    return either_answers(context, source, table, column, cell, list(dict.fromkeys(named + likely)))
 
 
 def find_field(context: Context, source: Source, table: TextTable, column: Column) -> Field:
     cell, options = find_cell(context, source, table, column), source.options
     if cell is None and column.required:
         raise missing(context, source, table, column)
-    may_be_renamed = not (column.filled or options.format or column.name in options.columns)
-    if cell and may_be_renamed and (answers := other_names(context, source, table, column, cell)):
-        alone = Answer(f"It is {cell.header!r} alone", "its blanks stay blank", columns={column.name: cell.header})
+    if (
+        cell
+        and not (column.filled or options.format)
+        and (answers := other_names(context, source, table, column, cell))
+    ):
+        others = [*options.ignore_columns, *(answer.settings["columns"][column.name][-1] for answer in answers)]
+        alone = Answer(f"It is {cell.header!r} alone", "its blanks stay blank", ignore_columns=others)
         question = f"another column is filled where this one is blank. Is that {column.name} too?"
         raise ask(source, question, [*answers, alone], column=cell.header)
     has_own_words = cell and column.kind == "boolean" and options.mark_words

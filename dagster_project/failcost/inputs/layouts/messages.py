@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from failcost.errors import InputError
 from failcost.inputs.context import Context
 from failcost.inputs.declaration import Column
 from failcost.inputs.formats.grid import scratch_table
@@ -18,6 +19,7 @@ from failcost.inputs.layouts.columns import (
     usable,
 )
 from failcost.inputs.layouts.nesting import cells_at, item_keys, may_have_lists
+from failcost.inputs.layouts.requests import with_last_turns
 from failcost.inputs.layouts.roles import as_role, ask_about_roles
 from failcost.inputs.questions import Answer, ask
 from failcost.inputs.segments import carried, declared, segment_cells
@@ -46,13 +48,13 @@ def _lists(context: Context, source: Source, table: TextTable) -> dict[Cell, lis
 
 def _message_lists(context: Context, source: Source, table: TextTable) -> list[Cell]:
     """The cells that hold a list of messages, unless each row has a role of its own."""
-    role = source.options.columns.get("role", ("role",))[:1]
-    if (role and table.named(*role)) or not may_have_lists(table):
+    role = source.options.columns.get("role", ("role",))
+    if table.named(*role) or not may_have_lists(table):
         return []
     keys = {*ROLE_KEYS, "event", "type", *(name.rpartition(".")[2] for name in role)}
     holders = [cell for cell, own in _lists(context, source, table).items() if keys.intersection(own)]
     if "role" in source.options.columns:
-        return [cell for cell in holders if role and role[0].startswith(f"{cell.header}.")]
+        return [cell for cell in holders if any(name.startswith(f"{cell.header}.") for name in role)]
     return [cell for cell in holders if cell.header != "tools"]
 
 
@@ -69,6 +71,35 @@ def _refuse_unknown_lists(context: Context, source: Source, table: TextTable) ->
             )
 
 
+def _filled_list(holder: Cell) -> str:
+    return f"if(json_array_length({holder.json}) > 0, {holder.json}, null)"
+
+
+def _which_list(context: Context, source: Source, table: TextTable, holders: list[Cell]) -> InputError:
+    if table.has_free_keys and any(" " in holder.header for holder in holders):
+        return source.error(
+            "it seems to have a key for each conversation. Save one object for each, with its id and its list."
+        )
+    lists, headers = ", ".join(map(_filled_list, holders)), [holder.header for holder in holders]
+
+    def result(listed: str) -> str:
+        query = f"select sum(json_array_length({listed})), count(coalesce({lists})) - count({listed})"
+        count, lost = context.rows(f"{query} from {table.relation}")[0]
+        return plural(count, "message") + f", with {plural(lost, 'row')} left out" * bool(lost)
+
+    answers = []
+    if not context.value(f"select {table.any_row(f'len(list_distinct([{lists}])) > 1')}"):
+        roles = source.options.columns.get("role") or [f"{header}.role" for header in headers]
+        meaning = f"{' or '.join(headers)}, whichever is filled"
+        answers.append(
+            Answer(meaning, result(f"coalesce({lists})"), columns={"role": roles}, combine={"role": "first_filled"})
+        )
+    for holder in holders:
+        others = [*source.options.ignore_columns, *(header for header in headers if header != holder.header)]
+        answers.append(Answer(holder.header, result(_filled_list(holder)), ignore_columns=others))
+    return ask(source, "several columns hold a list of messages. Which is the conversation?", answers)
+
+
 def _turns(item: str, role: str, text: str) -> str:
     """SQL for a message's turns. Python is called only for one that is more than a role and its words."""
     is_plain = f"{role} is not null and not starts_with({text}, '[{{') and not contains({item}, '_call')"
@@ -76,39 +107,48 @@ def _turns(item: str, role: str, text: str) -> str:
 
 
 def _unpacked(
-    context: Context, source: Source, table: TextTable, holder: Cell
+    context: Context, source: Source, table: TextTable, holders: list[Cell]
 ) -> tuple[Source, TextTable, dict[str, str], list[str]]:
     """A row for each turn, the header of each column beside the list, and the headers that were left behind.
 
     The settings may name a message's own keys, as in `messages.who`.
     """
-    schema, prefix, segments = source.schema, f"{holder.header}.", declared(source)
-    paths = {name: headers[0] for name, headers in source.options.columns.items() if headers}
-    own = {name: path.removeprefix(prefix) for name, path in paths.items() if path.startswith(prefix)}
+    schema, segments, as_set = source.schema, declared(source), source
+    own: dict[str, list[str]] = {}
+    for name, paths in source.options.columns.items():
+        if keys := [p.removeprefix(f"{h.header}.") for p in paths for h in holders if p.startswith(f"{h.header}.")]:
+            own[name] = keys
     source = with_options(source, columns={n: paths for n, paths in source.options.columns.items() if n not in own})
-    outer = replace(table, cells=tuple(cell for cell in table.cells if cell != holder))
+    outer = replace(table, cells=tuple(cell for cell in table.cells if cell not in holders))
     identity = replace(schema.column("conversation_id"), last_resorts=("id", "sender_id"))
     started = replace(schema.column("sent_at"), aliases=("started_at", "start_time", *schema.column("sent_at").aliases))
-    columns = [identity, replace(started, required=False), schema.column("intent"), schema.column("user_id")]
+    columns = [identity, replace(started, required=False), schema.column("intent")]
+    columns += [schema.column("user_id")] * context.links_users
     cells = {c.name: cell for c in columns if (cell := find_field(context, source, outer, c).cell)}
     cells |= segment_cells(context, source, outer)
     # A segment may also be a key of each message.
     own = {segments[name].name if name in segments else name: path for name, path in own.items()}
 
     item = Cell("item", "item", nested="item")
-    named = {name: item.at(*path.split(".")) for name, path in own.items()}
-    role, text = named.pop("role", member("item", "role")), named.pop("text", member("item", "content"))
+    named = {name: f"coalesce({', '.join(item.at(*key.split('.')) for key in keys)})" for name, keys in own.items()}
+    # The turns from beside the list have the usual keys.
+    role, text = (
+        f"coalesce({named.pop(name)}, {member('item', key)})" if name in named else member("item", key)
+        for name, key in (("role", "role"), ("text", "content"))
+    )
     message = f"json_merge_patch(item, json_object('role', {role}))" if "role" in own else "item"
     message = f"json_merge_patch({message}, json_object('content', {text}))" if "text" in own else message
     times = f"json_extract_string(item, {[f'/{key}' for key in _ITEM_TIMES]})"
-    messages, used = f"json_extract({holder.json}, '$[*]')", [holder, *cells.values()]
-    if not own and (response := outer.find("response")):  # a log of requests has the reply beside the list
-        replies = f"[json_extract({response.json}, '$.choices[0].message'), {response.json}]"
-        replies = f"list_filter({replies}, lambda reply: {member('reply', 'role')} is not null)"
-        if context.value(f"select {table.any_row(f'len({replies}) > 0')}"):
-            messages, used = f"list_concat({messages}, {replies}[:1])", [*used, response]
-    spare = spare_cells(source, outer, (Field(_DELAY, cell) for cell in used))
-    unused = [cell.header for cell in spare if not holder.header.startswith(f"{cell.header}.")]
+    whole = f"coalesce({', '.join(map(_filled_list, holders))})" if holders[1:] else holders[0].json
+    spare = spare_cells(as_set, outer, (Field(_DELAY, cell) for cell in cells.values()))
+    spare = [cell for cell in spare if not any(holder.header.startswith(f"{cell.header}.") for holder in holders)]
+    beside = [
+        p for p in as_set.options.columns.get("text", ()) if not p.startswith(tuple(f"{h.header}." for h in holders))
+    ]
+    prompts = [*filter(None, map(outer.find, beside))]
+    messages, used = with_last_turns(context, as_set, table, f"json_extract({whole}, '$[*]')", prompts, spare)
+    unused = [cell.header for cell in spare if cell not in used]
+    table = table.noting(f"coalesce(len({messages}), 0) = 0", "with no messages")
     listed = f"""
         select source_row, {"".join(f"{cell.text} as {name}, " for name, cell in cells.items())}
             {messages} as items
@@ -157,7 +197,11 @@ def _with_tool_turns(context: Context, source: Source, table: TextTable) -> tupl
     plain = f"[{{'role': {role.text}, 'text': {text.text}}}]"
     is_plain = f"{role.text} is null or ({calls} is null and not starts_with({text.text}, '[{{'))"
     table = table.unnested(f"case when {is_plain} then {plain} else failcost_turns({message}) end", "turn")
-    return source, table.with_cells({role.header: "turn.role", text.header: "turn.text"})
+    cells: dict[str, str] = {}
+    for name, cell in (("role", role), ("text", text)):
+        is_combined = source.options.combine.get(name) == "first_filled"
+        cells |= dict.fromkeys(source.options.columns[name] if is_combined else [cell.header], f"turn.{name}")
+    return source, table.with_cells(cells)
 
 
 def messages_layout(context: Context, source: Source, table: TextTable) -> Layout:
@@ -168,21 +212,14 @@ def messages_layout(context: Context, source: Source, table: TextTable) -> Layou
         case []:
             _refuse_unknown_lists(context, source, table)
             source, table = _with_tool_turns(context, source, table)
-        case [holder]:
-            source, table, understood, unused = _unpacked(context, source, table, holder)
-            understood |= dict.fromkeys(("role", "text"), f"each of {holder.header}")
+        case holders if len(holders) == 1 or source.options.combine.get("role") == "first_filled":
+            beside = [cell.header for cell in table.named(*source.options.columns.get("text", ()))]
+            source, table, understood, unused = _unpacked(context, source, table, holders)
+            each = f"each of {' or '.join(holder.header for holder in holders)}"
+            understood |= {"role": each, "text": ", then ".join([each, *beside])}
             understood |= {column.name: name for name, column in declared(source).items()}
         case holders:
-            if table.has_free_keys and any(" " in holder.header for holder in holders):
-                raise source.error(
-                    "it seems to have a key for each conversation. Save one object for each, with its id and its list."
-                )
-            answers = []
-            for holder in holders:
-                count = context.value(f"select sum(json_array_length({holder.json})) from {table.relation}")
-                others = [*source.options.ignore_columns, *(other.header for other in holders if other != holder)]
-                answers.append(Answer(holder.header, plural(count, "message"), ignore_columns=others))
-            raise ask(source, "several columns hold a list of messages. Which is the conversation?", answers)
+            raise _which_list(context, source, table, holders)
     layout = plain_layout(context, source, table)
     role = next(each.cell for each in layout.fields if each.column.name == "role")
     if role and not source.options.format:
