@@ -54,5 +54,5 @@ def measure(folder, rows, commands):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         commands = {number: installed(Path(scratch), commit) for number, commit in RELEASES.items()}
-        for size in sys.argv[1:] or ["60000", "6000000"]:
+        for size in sys.argv[1:] or ["60000", "3000000"]:
             measure(Path(scratch, size), int(size), commands)
